@@ -1,0 +1,1 @@
+"""Reads handwritten and printed lines with mixed models."""

@@ -1,0 +1,51 @@
+"""Which device, how many cores and what precision this machine offers. Imports torch only when asked."""
+
+import ctypes
+import os
+import platform
+from typing import TYPE_CHECKING
+
+from .errors import InputError
+
+if TYPE_CHECKING:
+    import torch
+
+
+def core_count() -> int:
+    """The cores that this process may use; `OMP_NUM_THREADS` lowers it."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    return max(1, min(cores, int(limit))) if limit.isdigit() else cores
+
+
+def pick_device(name: str = "auto") -> "torch.device":
+    import torch
+
+    if name == "cuda" and not torch.cuda.is_available():
+        raise InputError("device cuda: no usable GPU found")
+    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+def has_fast_bf16(device: "torch.device") -> bool:
+    """Emulated bf16 is slower than fp32. `HTRMIX_PRECISION=fp32` turns it off everywhere."""
+    import torch
+
+    if os.environ.get("HTRMIX_PRECISION") == "fp32":
+        return False
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu._is_avx512_bf16_supported() and torch.ops.mkldnn._is_mkldnn_bf16_supported())
+
+
+def autocast(device: "torch.device") -> "torch.autocast":
+    import torch
+
+    return torch.autocast(device.type, torch.bfloat16, enabled=has_fast_bf16(device))
+
+
+def keep_freed_memory() -> None:
+    """Stop glibc from handing each large tensor back to the kernel: faulting it in again costs more than using it."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, top_pad, mmap_threshold = -1, -2, -3
+        for option, size in (trim_threshold, 2**30), (top_pad, 2**26), (mmap_threshold, 2**25):
+            ctypes.CDLL(None).mallopt(option, size)

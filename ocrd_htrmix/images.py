@@ -1,0 +1,66 @@
+"""Scans in any common format, as 8-bit grey arrays."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+import cv2
+import numpy as np
+from PIL import Image, UnidentifiedImageError
+
+from .arrays import Pixels
+from .errors import InputError
+
+IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".jp2", ".bmp", ".webp")
+MAX_PIXELS = 160_000_000
+
+
+@contextmanager
+def open_image(file: Path | IO[bytes], name: str = "") -> Iterator[Image.Image]:
+    """Open an image. Decoding errors inside the block name the file too."""
+    name = name or str(file)
+    try:
+        with Image.open(file) as image:
+            check_size(image.width, image.height, name)
+            yield image
+    except UnidentifiedImageError:
+        raise InputError(f"{name}: not an image in a known format") from None
+    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
+        raise InputError(f"{name}: cannot read the image: {getattr(error, 'strerror', None) or error}") from None
+
+
+def check_size(width: int, height: int, name: str) -> None:
+    if width * height > MAX_PIXELS:
+        raise InputError(f"{name}: {width} x {height} px is over the limit of {MAX_PIXELS:,} pixels")
+
+
+def read_grey(file: Path | IO[bytes], name: str = "") -> Pixels:
+    with open_image(file, name) as image:
+        return to_grey(image)
+
+
+def to_grey(image: Image.Image) -> Pixels:
+    if image.format == "JPEG":
+        image.draft("L", None)  # skips decoding the colour planes
+    if image.mode.startswith(("I", "F")):
+        # Pillow clips deep images instead of scaling them, and scanners fill 10, 12 or 16 of the bits.
+        deep = np.asarray(image, np.float32)
+        return cv2.convertScaleAbs(deep, alpha=255 / (float(deep.max()) or 1))
+    if image.has_transparency_data:
+        grey, alpha = image.convert("RGBA").convert("LA").split()
+        image = Image.composite(grey, Image.new("L", image.size, 255), alpha)
+    return np.asarray(image.getchannel("L") if image.mode == "LAB" else image.convert("L"))
+
+
+def rescale(pixels: Pixels, scale: float) -> Pixels:
+    """Resize by one factor, without aliasing and never to nothing."""
+    size = max(1, round(pixels.shape[1] * scale)), max(1, round(pixels.shape[0] * scale))
+    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
+
+
+def darkness(grey: Pixels, reach: int) -> Pixels:
+    """How much darker each pixel is than the paper around it, 0-255. Blots wider than `reach` count as paper."""
+    paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((reach | 1, reach | 1), np.uint8))
+    paper = cv2.max(cv2.blur(paper, (reach, reach)), grey)
+    return cv2.divide(cv2.subtract(paper, grey), paper, scale=255)

@@ -1,0 +1,110 @@
+"""A model on disk: a folder with `model.json`, safetensors weights and a card. Loading runs no code from it."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from safetensors import SafetensorError
+
+from .errors import InputError
+from .files import read_text, write_atomically
+
+if TYPE_CHECKING:
+    from torch import Tensor, nn
+
+FORMAT = 1
+DESCRIPTION = "model.json"
+CARD = "README.md"
+
+
+@dataclass(frozen=True)
+class StoredModel:
+    folder: Path
+    description: dict[str, Any]
+
+    @property
+    def name(self) -> str:
+        return self.folder.resolve().name
+
+    def __getitem__(self, key: str) -> Any:
+        if key not in self.description:
+            raise InputError(f"{self.folder / DESCRIPTION}: lacks the entry '{key}'")
+        return self.description[key]
+
+    def file(self, role: str) -> Path | None:
+        name = self["files"].get(role)
+        return self.folder / Path(name).name if name else None
+
+    def load_into(self, network: "nn.Module", role: str = "weights") -> None:
+        from safetensors.torch import load_file
+
+        file = self.file(role)
+        try:
+            network.load_state_dict(load_file(file or self.folder / role))
+        except (OSError, SafetensorError, RuntimeError) as error:
+            raise InputError(f"{file}: cannot load the weights: {' '.join(str(error).split())[:200]}") from None
+
+
+def bundled_models(home: Path, kind: str) -> list[StoredModel]:
+    models = [_read(file.parent) for file in sorted(home.glob(f"*/{DESCRIPTION}"))]
+    return [model for model in models if model["kind"] == kind]
+
+
+def open_model(name: str | Path, home: Path, kind: str) -> StoredModel:
+    """The model in the folder `name`, or else the one bundled in `home` under that name."""
+    for folder in Path(name), home / name:
+        if (folder / DESCRIPTION).is_file():
+            model = _read(folder)
+            if model["kind"] != kind:
+                raise InputError(f"model {name}: is a {model['kind']}, not a {kind}")
+            return model
+    if Path(name).exists():
+        raise InputError(f"model {name}: not a model folder, it has no {DESCRIPTION}")
+    known = ", ".join(model.name for model in bundled_models(home, kind))
+    raise InputError(f"unknown model {name}: neither a folder nor one of {known}")
+
+
+def _read(folder: Path) -> StoredModel:
+    file = folder / DESCRIPTION
+    try:
+        description = json.loads(read_text(file))
+    except json.JSONDecodeError as error:
+        raise InputError(f"{file}: not valid JSON: {error}") from None
+    version = description.get("format") if isinstance(description, dict) else None
+    if version != FORMAT:
+        raise InputError(f"{file}: has model format {version}; this release reads format {FORMAT}")
+    return StoredModel(folder, description)
+
+
+def pack_weights(weights: "dict[str, Tensor]") -> bytes:
+    """Half precision, except for the small tensors: batch norm variances can exceed its range."""
+    from safetensors.torch import save
+
+    return save({name: (value.half() if value.ndim > 1 else value).contiguous() for name, value in weights.items()})
+
+
+def save_model(folder: Path, description: dict[str, Any], tensors: dict[str, bytes], card: str) -> None:
+    """Write or replace a model. Files are named by content and `model.json` comes last, so it changes at one stroke."""
+    previous = _read(folder)["files"].values() if (folder / DESCRIPTION).exists() else []
+    files = {role: f"{role}-{hashlib.sha256(data).hexdigest()[:8]}.safetensors" for role, data in tensors.items()}
+    for role, data in tensors.items():
+        write_atomically(folder / files[role], data)
+    text = json.dumps({"format": FORMAT, **description, "files": files}, ensure_ascii=False, indent=1)
+    write_atomically(folder / DESCRIPTION, f"{text}\n".encode())
+    write_atomically(folder / CARD, card.encode())
+    for name in set(previous) - set(files.values()):
+        (folder / Path(name).name).unlink(missing_ok=True)
+
+
+def check_output_folder(folder: Path) -> None:
+    """Refuse, before any training, a place where a model cannot go or would overwrite something else."""
+    if (folder / DESCRIPTION).exists():
+        _read(folder)
+    elif (folder / CARD).exists():
+        raise InputError(f"{folder}: has a {CARD} but is no model; choose another output folder")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{folder}: cannot make the output folder: {error.strerror}") from None

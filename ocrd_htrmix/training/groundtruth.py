@@ -1,0 +1,179 @@
+"""The one importer of transcribed lines, for training, fine-tuning and evaluation."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Pixels
+from ..errors import InputError
+from ..files import atomic_file, read_text
+from ..geometry import band_around, baseline_pitch
+from ..hardware import core_count
+from ..images import read_grey
+from ..layout import Layout, box_outline
+from ..lineimage import UnusableLine, cut_line
+from ..text import Normalization, clean
+from .formats import read_layout
+from .sources import TEXT_SUFFIX, Source, UnusablePage, image_beside, load_scan, manuscripts_in
+
+STORED_HEIGHT = 48
+_NOT_RUNNING_TEXT = ("dropcapital", "drop-capital", "music", "signature")
+_MACHINE_READ = "uncorrected machine output (--trust-machine-text takes it)"
+
+
+@dataclass(frozen=True)
+class Sample:
+    manuscript: str
+    page: str
+    text: str
+    ink: Pixels
+    machine_read: bool = False
+
+
+@dataclass
+class GroundTruth:
+    samples: list[Sample] = field(default_factory=list)
+    rejected: Counter[str] = field(default_factory=Counter)  # lines by reason
+    example: dict[str, str] = field(default_factory=dict)  # one place for each reason
+
+    def reject(self, reason: str, place: str, count: int = 1) -> None:
+        if count:
+            self.rejected[reason] += count
+            self.example.setdefault(reason, place)
+
+    def extend(self, other: "GroundTruth") -> None:
+        self.samples += other.samples
+        for reason, count in other.rejected.items():
+            self.reject(reason, other.example[reason], count)
+
+    def summary(self) -> str:
+        manuscripts = len({sample.manuscript for sample in self.samples})
+        head = f"{len(self.samples)} lines of {manuscripts} manuscript(s); {self.rejected.total()} rejected"
+        reasons = [f"{count} {why} (first: {self.example[why]})" for why, count in self.rejected.most_common()]
+        return head + (": " + "; ".join(reasons) if reasons else "")
+
+
+def import_lines(
+    sources: Iterable[Source],
+    normalization: Normalization,
+    trust_machine_text: bool = False,
+    cache: Path | None = None,
+    height: int = STORED_HEIGHT,
+) -> GroundTruth:
+    """Cut out every transcribed line. `cache` keeps the cut lines for the next run over the same files."""
+    sources = list(sources)
+    truth = GroundTruth()
+    for source in sources:
+        with manuscripts_in(source) as manuscripts:
+            for name, files in manuscripts.items():
+                truth.extend(_cached_manuscript(name, files, height, cache))
+    candidates, truth.samples = truth.samples, []
+    for sample in candidates:
+        text = normalization(sample.text)
+        if sample.machine_read and not trust_machine_text:
+            truth.reject(_MACHINE_READ, sample.page)
+        elif not text or normalization.rejects(text):
+            truth.reject("with editorial markup or foreign characters", sample.page)
+        elif not _text_fits(text, sample.ink):
+            truth.reject("with a text that does not fit the line's width", sample.page)
+        else:
+            truth.samples.append(replace(sample, text=text))
+    if not truth.samples:
+        raise InputError(f"{', '.join(str(source.path) for source in sources)}: no ground truth: {truth.summary()}")
+    return truth
+
+
+def _text_fits(text: str, ink: Pixels) -> bool:
+    width_in_heights = ink.shape[1] / ink.shape[0]
+    return len(text) / 9 <= width_in_heights <= 4 + 1.5 * len(text)
+
+
+def _cached_manuscript(name: str, files: list[Path], height: int, cache: Path | None) -> GroundTruth:
+    if cache is None:
+        return _read_manuscript(name, files, height)
+    stamps = [(str(file), file.stat().st_mtime_ns, file.stat().st_size) for file in files]
+    entry = cache / f"{hashlib.sha256(repr((name, height, stamps)).encode()).hexdigest()[:24]}.npz"
+    if entry.exists():
+        with np.load(entry) as stored:
+            lines, rejected, example = json.loads(str(stored["index"]))
+            inks = np.split(stored["ink"], np.cumsum([width for *_, width in lines]), axis=1)
+        samples = [Sample(name, page, text, ink, read) for (page, text, read, _), ink in zip(lines, inks, strict=False)]
+        return GroundTruth(samples, Counter(rejected), example)
+    truth = _read_manuscript(name, files, height)
+    lines = [(sample.page, sample.text, sample.machine_read, sample.ink.shape[1]) for sample in truth.samples]
+    ink = np.hstack([np.zeros((height, 0), np.uint8), *(sample.ink for sample in truth.samples)])
+    with atomic_file(entry) as stream:
+        np.savez(stream, ink=ink, index=json.dumps([lines, truth.rejected, truth.example]))
+    return truth
+
+
+def _read_manuscript(name: str, files: list[Path], height: int) -> GroundTruth:
+    truth = GroundTruth()
+    with ThreadPoolExecutor(core_count()) as pool:
+        for part in pool.map(lambda file: _read_file(name, file, height), files):
+            truth.extend(part)
+    return truth
+
+
+def _read_file(manuscript: str, file: Path, height: int) -> GroundTruth:
+    truth = GroundTruth()
+    place = f"{manuscript}/{file.name}"
+    if file.name.lower().endswith(TEXT_SUFFIX):
+        cuts = _pair_cuts(file, place, truth)
+    else:
+        layout = read_layout(file)
+        cuts = _page_cuts(layout, place, truth) if layout else iter(())
+    for text, machine_read, (grey, outline, baseline, angle) in cuts:
+        try:
+            ink = cut_line(grey, outline, baseline, height, angle).ink
+            truth.samples.append(Sample(manuscript, place, text, ink, machine_read))
+        except UnusableLine as error:
+            truth.reject(f"with an unusable outline, {error}", place)
+    return truth
+
+
+Cut = tuple[str, bool, tuple[Pixels, np.ndarray, np.ndarray | None, float]]
+
+
+def _pair_cuts(file: Path, place: str, truth: GroundTruth) -> Iterator[Cut]:
+    text = read_text(file).strip()
+    image = image_beside(file.parent, file.name[: -len(TEXT_SUFFIX)])
+    if not text:
+        truth.reject("without text", place)
+    elif "\n" in text:
+        truth.reject("with several lines of text for one image", place)
+    elif image is None:
+        truth.reject("image not found", place)
+    else:
+        grey = read_grey(image)
+        yield text, False, (grey, box_outline(0, 0, grey.shape[1], grey.shape[0]), None, 0)
+
+
+def _page_cuts(layout: Layout, place: str, truth: GroundTruth) -> Iterator[Cut]:
+    transcribed = [(zone, line) for zone in layout.zones for line in zone.lines if clean(line.text)]
+    truth.reject("without text", place, len(layout.lines) - len(transcribed))
+    if not transcribed:
+        return
+    try:
+        grey, scale = load_scan(layout)
+    except UnusablePage as error:
+        truth.reject(str(error), place, len(transcribed))
+        return
+    for zone, line in transcribed:
+        outline = line.outline if line.outline is not None and len(line.outline) > 2 else None
+        if outline is None and line.baseline is not None and len(line.baseline) > 1:
+            pitch = baseline_pitch([other.baseline for other in layout.lines if other.baseline is not None])
+            outline = band_around(line.baseline, 0.75 * pitch, 0.3 * pitch) if pitch else None
+        if outline is None:
+            truth.reject("without an outline", place)
+        elif line.kind.lower().startswith(_NOT_RUNNING_TEXT):
+            truth.reject("tagged as initials, music or signatures", place)
+        else:
+            baseline = None if line.baseline is None else line.baseline * scale
+            yield line.text, line.machine_read, (grey, outline * scale, baseline, zone.angle)

@@ -1,0 +1,83 @@
+"""The mixed-model recipe of Reul et al. 2022: all hands together, then each style; all lines, then balanced."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import torch
+
+from ..console import say
+from ..decoding.ngram import CharacterModel
+from ..engines.model import CtcModel
+from ..store import StoredModel
+from ..text import Normalization
+from .card import model_card
+from .groundtruth import Sample
+from .loop import Plan
+from .selection import balanced, hold_back, split_fold
+from .stage import Stage, forget_checkpoints, train_stage
+
+_COLUMNS = 20480
+_FEWEST_BATCHES = 20  # in an epoch; small sets get small batches
+
+
+@dataclass(frozen=True)
+class Recipe:
+    network: str
+    epochs: float
+    balanced_epochs: float
+    style_epochs: float
+    rate: float
+    folds: int = 1
+    seed: int = 0
+    device: str = "auto"
+
+
+def train_mixed(
+    hands: list[Sample],
+    styles: dict[str, list[Sample]],
+    base: StoredModel | None,
+    normalization: Normalization,
+    recipe: Recipe,
+    output: Path,
+) -> None:
+    """Save the model of all lines in `output`, and one for each style in a folder below it."""
+    torch.manual_seed(recipe.seed)
+    start = CtcModel.load(base) if base else CtcModel.untrained(recipe.network, normalization)
+    start = replace(start, normalization=normalization, training={"base": base.name if base else None})
+    everything = hands + [sample for lines in styles.values() for sample in lines]
+    mixed = _train(start, everything, recipe, "all hands", output)
+    mixed.save(output, model_card(output.resolve().name, mixed))
+    mixed.training = {"base": output.resolve().name}
+    for name, lines in styles.items():
+        refined = _train(mixed, lines, replace(recipe, epochs=recipe.style_epochs, rate=recipe.rate / 4), name, output)
+        refined.save(output / name, model_card(name, refined))
+    forget_checkpoints(output)
+
+
+def _train(start: CtcModel, samples: Sequence[Sample], recipe: Recipe, name: str, output: Path) -> CtcModel:
+    voters = [start.networks[fold % len(start.networks)] for fold in range(recipe.folds)]
+    model = replace(start, networks=voters).with_alphabet(start.alphabet.extended(sample.text for sample in samples))
+    errors = []
+    for fold, network in enumerate(model.networks):
+        training, validation = hold_back(samples) if recipe.folds == 1 else split_fold(samples, fold, recipe.folds)
+        training = training or validation
+        label = name if recipe.folds == 1 else f"{name}, fold {fold + 1}"
+        say(f"{label}: training on {len(training)} lines, validating on {len(validation)}")
+        columns = min(_COLUMNS, max(4096, sum(sample.ink.shape[1] for sample in training) // _FEWEST_BATCHES))
+        plan = Plan(label, 1, recipe.rate, seed=recipe.seed + fold, device=recipe.device)
+        stages = [(training, Stage(plan, recipe.epochs, columns))]
+        if recipe.balanced_epochs and len(selection := balanced(training, recipe.seed)) < len(training):
+            plan = replace(plan, name=f"{label}, balanced", rate=recipe.rate / 6, checks=4)
+            stages.append((selection, Stage(plan, recipe.balanced_epochs, columns)))
+        for lines, stage in stages:
+            error = train_stage(network, model.alphabet, lines, validation, stage, output)
+        errors.append(error)
+    model.languages = {"language": CharacterModel.from_texts(sample.text for sample in samples)}
+    model.training = start.training | {
+        "lines": len(samples),
+        "manuscripts": len({sample.manuscript for sample in samples}),
+        "epochs": recipe.epochs,
+        "validation_cer": round(sum(errors) / len(errors), 4),
+    }
+    return model

@@ -1,0 +1,57 @@
+"""One stage of training a recognition network, and the files that let it resume."""
+
+import hashlib
+import shutil
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from torch import nn
+
+from ..networks.ctc import LineNetwork
+from ..text import Alphabet
+from .ctc import LineBatches, error_rate, read_greedily
+from .groundtruth import Sample
+from .loop import SHARDS, Plan, fit
+
+RESUME_FOLDER = ".resume"
+
+
+@dataclass(frozen=True)
+class Stage:
+    plan: Plan  # its steps are a minimum
+    epochs: float
+    columns: int  # of line images in one step
+
+
+def train_stage(
+    network: LineNetwork,
+    alphabet: Alphabet,
+    training: Sequence[Sample],
+    validation: Sequence[Sample],
+    stage: Stage,
+    output: Path,
+) -> float:
+    """Returns the character error rate on `validation`."""
+    batches = LineBatches(training, alphabet, network.height, stage.columns // SHARDS, stage.plan.seed)
+    plan = replace(stage.plan, steps=max(stage.plan.steps, round(stage.epochs * batches.per_epoch / SHARDS)))
+
+    def validate(candidate: nn.Module) -> float:
+        return error_rate([sample.text for sample in validation], read_greedily(candidate, alphabet, validation))
+
+    lines = [(sample.text, zlib.crc32(sample.ink.tobytes())) for sample in training]
+    resume = checkpoint_file(output, network, (stage, alphabet.characters, lines))
+    return fit(network, batches, validate if validation else None, plan, resume)
+
+
+def checkpoint_file(output: Path, network: nn.Module, job: object) -> Path:
+    """Named after the starting weights and the job, so that a changed job never resumes an old one."""
+    digest = hashlib.sha256(repr(job).encode())
+    for weight in network.state_dict().values():
+        digest.update(weight.cpu().numpy().tobytes())
+    return output / RESUME_FOLDER / f"{digest.hexdigest()[:16]}.pt"
+
+
+def forget_checkpoints(output: Path) -> None:
+    shutil.rmtree(output / RESUME_FOLDER, ignore_errors=True)

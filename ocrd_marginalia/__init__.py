@@ -1,0 +1,1 @@
+"""Finds marginal notes and cuts text regions into lines and words."""

@@ -1,0 +1,106 @@
+"""Lay out the public training data as CORPUS/<group>/<book>/, from the books that books.tsv lists.
+
+usage: corpus.py SOURCES CORPUS
+
+Repositories that SOURCES lacks are cloned there, at the commits in sources.tsv.
+"""
+
+import csv
+import random
+import re
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from PIL import Image, ImageDraw, ImageFont
+
+from ocrd_htrmix.text import NORMALIZATIONS
+from ocrd_htrmix.training.formats import read_layout
+from ocrd_htrmix.training.sources import image_of
+
+HERE = Path(__file__).parent
+MAX_IMAGE_BYTES = 4 * 2**20  # the bundled models saw no larger scan
+FONTS = ["Joscelyn-Regular.otf", "DancingScript-Regular.otf", "Kristi.ttf", "dkg.ttf", "Breip.ttf", "Ecolier-court.ttf"]
+BOOK_FONTS = ["Blankenburg_UNZ1A.ttf", "JunicodeTwoBeta-Regular.otf"]
+
+
+def table(path: Path, delimiter: str = "\t") -> list[dict[str, str]]:
+    return list(csv.DictReader(path.read_text(encoding="utf-8").splitlines(), delimiter=delimiter))
+
+
+def clone(repository: str, commit: str, folder: Path) -> None:
+    partial = folder.with_name(folder.name + ".partial")
+    subprocess.run(["git", "init", "-q", partial], check=True)
+    subprocess.run(["git", "fetch", "--depth=1", f"https://github.com/{repository}", commit], cwd=partial, check=True)
+    subprocess.run(["git", "checkout", "-q", "FETCH_HEAD"], cwd=partial, check=True)
+    partial.rename(folder)
+
+
+def annotations(folder: Path) -> dict[str, Path]:
+    """One file a page: the normalised one where there are two, and ALTO before PAGE."""
+    chosen: dict[str, Path] = {}
+    for file in sorted(folder.rglob("*.xml"), key=lambda file: (".chocomufin" not in file.name, file)):
+        chosen.setdefault(re.sub(r"\.(chocomufin|mufichecker)$", "", file.stem), file)
+    return chosen
+
+
+def link_book(folder: Path, target: Path) -> None:
+    for stem, file in annotations(folder).items():
+        if (layout := read_layout(file)) is None:
+            continue
+        image = image_of(layout) or image_of(replace(layout, image_name=f"jpg/{layout.image_name}"))
+        if image and image.stat().st_size < MAX_IMAGE_BYTES:
+            # In these two collections every will or text is another writer's.
+            writer = re.search(r"will_[A-Z0-9]+_\d+|wikitexte_\d+", stem)
+            book = target.with_name(writer[0]) if writer else target
+            link(file, book / f"{stem}.xml")
+            link(image, book / f"{stem}{image.suffix}")
+
+
+def link(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if not target.exists():
+        target.symlink_to(source.resolve())
+
+
+def link_german_words(repository: Path, target: Path) -> None:
+    for row in table(repository / "data.csv", ",")[::3]:
+        image = repository / row["file_name"]
+        link(image, target / f"dhsd-{row['writer_id']}" / image.name)
+        (target / f"dhsd-{row['writer_id']}" / f"{image.stem}.gt.txt").write_text(row["text"], encoding="utf-8")
+
+
+def render_german(prints: Path, target: Path, per_font: int = 150) -> None:
+    """German print lines set in script fonts: no open German handwriting has ß and superscript vowels."""
+    normalize = NORMALIZATIONS["graphemic"]
+    layouts = filter(None, map(read_layout, sorted(prints.glob("*/OCR-D-GT-PAGE*.xml"))))
+    texts = [normalize(line.text) for layout in layouts for line in layout.lines]
+    texts = [text for text in texts if re.search("[ßäöü\u0364]", text) and not normalize.rejects(text)]
+    for name in FONTS + BOOK_FONTS:
+        font = ImageFont.truetype(name, 48)
+        folder = target / f"rendered-{Path(name).stem}"
+        folder.mkdir(parents=True, exist_ok=True)
+        for number, text in enumerate(random.Random(name).sample(texts, per_font)):
+            if name not in BOOK_FONTS:
+                text = normalize(re.sub("[^\x20-\xff\u0308]", "", text.replace("\u0364", "\u0308")))
+            left, top, right, bottom = font.getbbox(text)
+            image = Image.new("L", (int(right - left) + 16, int(bottom - top) + 12), 255)
+            ImageDraw.Draw(image).text((8 - left, 6 - top), text, font=font, fill=0)
+            image.save(folder / f"{number}.png")
+            (folder / f"{number}.gt.txt").write_text(text, encoding="utf-8")
+
+
+def main(sources: Path, corpus: Path) -> None:
+    for row in table(HERE / "sources.tsv"):
+        if not (sources / row["repository"]).exists():
+            clone(row["repository"], row["commit"], sources / row["repository"])
+    for row in table(HERE / "books.tsv"):
+        name = f"{Path(row['repository']).name}--{row['folder'].removeprefix('data/').replace('/', '-')}"
+        link_book(sources / row["repository"] / row["folder"], corpus / row["group"] / name)
+    link_german_words(sources / "nauman-riaz/DHSD", corpus / "german")
+    render_german(corpus / "print", corpus / "german")
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
