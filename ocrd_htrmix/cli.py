@@ -29,7 +29,9 @@ def main() -> None:
 @main.command()
 @source_options
 @output_option
-@click.option("--style", "styles", multiple=True, metavar="NAME=PATH", help="Lines that also get a model, in OUTPUT/NAME.")
+@click.option(
+    "--style", "styles", multiple=True, metavar="NAME=PATH", help="Lines that also get a model, in OUTPUT/NAME."
+)
 @click.option("--base", help="Model to start from, or 'none'.  [default: print for the compact network, else none]")
 @click.option("--network", type=click.Choice(["compact", "def", "htr+", "deep3"]), help="[default: compact]")
 @click.option("--normalization", type=click.Choice(list(NORMALIZATIONS)), default="none", help="Changes to the text.")

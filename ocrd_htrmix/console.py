@@ -14,7 +14,7 @@ def say(message: str) -> None:
 
 
 @contextmanager
-def progress_bar(name: str, total: int, done: int = 0) -> Iterator[Callable[[], None]]:
+def progress_bar(name: str, total: int | None, done: int = 0) -> Iterator[Callable[[], None]]:
     """Yields the function to call after each item. The bar shows on terminals only."""
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with Progress(*columns, console=_console, transient=True, disable=not _console.is_terminal) as progress:

@@ -1,5 +1,8 @@
 """Outlines and baselines as PAGE wants them: whole numbers, no self-crossing, inside their parent."""
 
+from collections.abc import Callable, Sequence
+
+import cv2
 import numpy as np
 import shapely
 
@@ -12,11 +15,62 @@ def band_around(baseline: Points, above: float, below: float) -> Points:
     return np.vstack([baseline - above * down, baseline[::-1] + below * down])
 
 
-def baseline_pitch(baselines: list[Points]) -> float:
+def baseline_pitch(baselines: Sequence[Points | None]) -> float:
     """The usual distance from the middle of a baseline to the next one; 0 if there is no other."""
-    lines = np.array([shapely.LineString(baseline) for baseline in baselines if len(baseline) > 1])
+    lines = np.array([shapely.LineString(line) for line in baselines if line is not None and len(line) > 1])
     if len(lines) < 2:
         return 0.0
     distances = shapely.distance(shapely.centroid(lines)[:, None], lines[None])
     np.fill_diagonal(distances, np.inf)
     return float(np.median(distances.min(1)))
+
+
+def as_area(outline: Points) -> shapely.Geometry:
+    """The area that any outline encloses, even one that crosses itself; empty if it encloses none."""
+    if len(outline) < 3:
+        return shapely.Polygon()
+    polygon = shapely.Polygon(outline)
+    return polygon if polygon.is_valid else shapely.make_valid(polygon, method="structure", keep_collapsed=False)
+
+
+def fit_outlines(outlines: Sequence[Points], parent: shapely.Geometry) -> list[Points | None]:
+    """The largest piece of each outline within `parent`, on the pixel grid; None where no area is left."""
+    clipped = shapely.intersection(np.array([as_area(outline) for outline in outlines], object), parent, grid_size=1)
+    return [_largest_ring(area) for area in clipped]
+
+
+def _largest_ring(area: shapely.Geometry) -> Points | None:
+    piece = area if isinstance(area, shapely.Polygon) else max(shapely.get_parts(area), key=shapely.area, default=area)
+    if not piece.area:
+        return None
+    ring = shapely.get_coordinates(piece.exterior).astype(int)[:-1]
+    if len(ring) == 3:  # PAGE wants four points
+        return np.vstack([ring, ring[-1:]])
+    return ring
+
+
+def fit_baseline(baseline: Points, outline: Points) -> Points | None:
+    """The longest stretch of the baseline within the outline, on the pixel grid."""
+    inside = shapely.line_merge(shapely.LineString(baseline).intersection(as_area(outline)), directed=True)
+    longest = max(shapely.get_parts(inside), key=shapely.length, default=None)
+    if longest is None or longest.length < 2:
+        return None
+    return shapely.get_coordinates(longest).round().astype(int)
+
+
+def outline_or_band(outline: Points | None, baseline: Points | None, pitch: Callable[[], float]) -> Points | None:
+    """Lines drawn by hand often have a baseline only. They get a band as high as the page's line pitch."""
+    if outline is not None and len(outline) > 2 and cv2.contourArea(outline.astype(np.float32)) > 0:
+        return outline
+    if baseline is None or len(baseline) < 2 or not (height := pitch()):
+        return None
+    return band_around(baseline, 0.75 * height, 0.3 * height)
+
+
+def bounds(points: Points) -> Points:
+    """Left, top, right, bottom."""
+    return np.concatenate([points.min(0), points.max(0)])
+
+
+def transform(points: Points, matrix: Points) -> Points:
+    return points @ matrix[:, :2].T + matrix[:, 2]

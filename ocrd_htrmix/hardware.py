@@ -1,5 +1,6 @@
 """Which device, how many cores and what precision this machine offers. Imports torch only when asked."""
 
+import copy
 import ctypes
 import os
 import platform
@@ -49,3 +50,20 @@ def keep_freed_memory() -> None:
         trim_threshold, top_pad, mmap_threshold = -1, -2, -3
         for option, size in (trim_threshold, 2**30), (top_pad, 2**26), (mmap_threshold, 2**25):
             ctypes.CDLL(None).mallopt(option, size)
+
+
+def prepare_for_inference(network: "torch.nn.Module", device: "torch.device") -> "torch.nn.Module":
+    """A copy on the device, in the form that runs fastest there. Call it under `autocast`."""
+    import torch
+
+    from .networks.blocks import fold_batch_norm
+
+    keep_freed_memory()
+    network = copy.deepcopy(network)
+    fold_batch_norm(network)
+    network.requires_grad_(False).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    if has_fast_bf16(device):  # else autocast converts them anew for each batch
+        for module in network.modules():
+            if isinstance(module, torch.nn.Conv2d | torch.nn.Linear | torch.nn.LSTM):
+                module.bfloat16()
+    return network

@@ -40,9 +40,21 @@ def read_grey(file: Path | IO[bytes], name: str = "") -> Pixels:
         return to_grey(image)
 
 
-def to_grey(image: Image.Image) -> Pixels:
-    if image.format == "JPEG":
-        image.draft("L", None)  # skips decoding the colour planes
+def read_colour(file: Path) -> Pixels:
+    """RGB; or grey, if that is all the file has."""
+    with open_image(file) as image:
+        return np.asarray(image.convert("RGB")) if image.mode in ("RGB", "CMYK", "P", "YCbCr") else to_grey(image)
+
+
+def to_grey(image: Image.Image, longest: int | None = None) -> Pixels:
+    scale = min(1, longest / max(image.size)) if longest else 1
+    if image.format == "JPEG":  # skips decoding the colour planes and needless detail
+        image.draft("L", (max(1, round(image.width * scale)), max(1, round(image.height * scale))))
+    grey = _grey_pixels(image)
+    return rescale(grey, longest / max(grey.shape)) if longest and longest < max(grey.shape) else grey
+
+
+def _grey_pixels(image: Image.Image) -> Pixels:
     if image.mode.startswith(("I", "F")):
         # Pillow clips deep images instead of scaling them, and scanners fill 10, 12 or 16 of the bits.
         deep = np.asarray(image, np.float32)
@@ -56,6 +68,10 @@ def to_grey(image: Image.Image) -> Pixels:
 def rescale(pixels: Pixels, scale: float) -> Pixels:
     """Resize by one factor, without aliasing and never to nothing."""
     size = max(1, round(pixels.shape[1] * scale)), max(1, round(pixels.shape[0] * scale))
+    while pixels.shape[1] >= 2 * size[0] and pixels.shape[0] >= 2 * size[1] and pixels.size > 10**6:
+        # OpenCV halves many times faster than it shrinks by other factors.
+        half = pixels.shape[1] // 2, pixels.shape[0] // 2
+        pixels = cv2.resize(pixels[: 2 * half[1], : 2 * half[0]], half, interpolation=cv2.INTER_AREA)
     return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
 
 

@@ -27,6 +27,16 @@ class LineImage:
     centre: Points  # where on the page the middle of each column lies
     down: Points  # the step on the page for one row down
 
+    def slice_outline(self, start: float, end: float) -> Points:
+        """A strip of the page across the line between two columns; clip it to the line's outline."""
+        last = len(self.centre) - 1
+        # At the ends of the line the strip runs on, so that it takes in the whole of the outline.
+        overshoot = np.array([self.down[1], -self.down[0]]) * len(self.ink) / 4
+        left = self.centre[min(max(int(start), 0), last)] - overshoot * (start <= 0)
+        right = self.centre[min(max(int(end), 0), last)] + overshoot * (end >= last)
+        reach = self.down * len(self.ink) * 1.5
+        return np.array([left - reach, right - reach, right + reach, left + reach])
+
 
 def cut_line(page: Pixels, outline: Points, baseline: Points | None, height: int, angle: float = 0) -> LineImage:
     """Straighten the line inside `outline`, even out its contrast and scale it by the spread of its ink.

@@ -41,7 +41,9 @@ class CharacterModel:
             levels.append(np.unique(levels[-1][0] & (1 << _BITS * length) - 1, return_counts=True))
         grams, counts = (np.concatenate(parts[::-1]) for parts in zip(*levels, strict=True))
         telling = (counts > 1) | (grams < 1 << _BITS * 4) | (len(grams) < 300_000)  # long hapaxes only add bulk
-        return cls("".join(map(chr, points[kept])), grams[telling], counts[telling].clip(max=2**16 - 1).astype(np.uint16))
+        return cls(
+            "".join(map(chr, points[kept])), grams[telling], counts[telling].clip(max=2**16 - 1).astype(np.uint16)
+        )
 
     def to_bytes(self) -> bytes:
         return save({"characters": _code_points(self.characters), "grams": self.grams, "counts": self.counts})

@@ -1,7 +1,10 @@
 """Finds recognition models by name or path, without importing a framework."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
+from ..errors import InputError
+from ..files import read_text
 from ..store import StoredModel, bundled_models, open_model
 
 KIND = "recognizer"
@@ -15,3 +18,21 @@ def bundled() -> list[StoredModel]:
 
 def find(name: str | Path) -> StoredModel:
     return open_model(name, HOME, KIND)
+
+
+@dataclass(frozen=True)
+class Options:
+    model: str = AUTO
+    beam_search: bool = True
+    language_text: Path | None = None
+    masked_model: str = ""
+    device: str = "auto"
+
+    def candidates(self) -> list[StoredModel]:
+        return bundled() if self.model == AUTO else [find(self.model)]
+
+    def check(self) -> None:
+        """Raise now what loading would raise after the slow imports."""
+        self.candidates()
+        if self.language_text and not read_text(self.language_text).strip():
+            raise InputError(f"{self.language_text}: holds no text")

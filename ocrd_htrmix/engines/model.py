@@ -54,7 +54,9 @@ class CtcModel:
     def with_alphabet(self, alphabet: Alphabet) -> "CtcModel":
         """A copy that can write `alphabet`. A new character starts as an unlikely twin of its nearest relative."""
         known = self.alphabet.characters
-        relatives = [character if character in known else _relative(character, known) for character in alphabet.characters]
+        relatives = [
+            character if character in known else _relative(character, known) for character in alphabet.characters
+        ]
         pairs = [(0, 0)] + [(k, known.index(relative) + 1) for k, relative in enumerate(relatives, 1) if relative]
         new = [k for k, character in enumerate(alphabet.characters, 1) if character not in known]
         targets, origins = map(list, zip(*pairs, strict=True))

@@ -36,7 +36,9 @@ def degrade(ink: Pixels, other: Pixels, random: np.random.Generator) -> Pixels:
     if random.random() < 0.2:  # low resolution
         ink = cv2.resize(rescale(ink, random.uniform(0.4, 0.9)), (width, height), interpolation=cv2.INTER_CUBIC)
     if random.random() < 0.3:  # uneven ink
-        ink = cv2.multiply(ink, _cloud(ink, 8, random.integers(130, 256, ink.size // 64 + width, np.uint8)), scale=1 / 220)
+        ink = cv2.multiply(
+            ink, _cloud(ink, 8, random.integers(130, 256, ink.size // 64 + width, np.uint8)), scale=1 / 220
+        )
     if random.random() < 0.25:  # grain
         grain = random.integers(0, random.integers(10, 70), ink.size, np.uint8)
         ink = cv2.add(ink, _cloud(ink, int(random.integers(1, 4)), grain))
@@ -63,7 +65,9 @@ def _binarize(ink: Pixels, random: np.random.Generator) -> Pixels:
     scan = rescale(ink, random.uniform(0.9, 2))
     method = random.integers(3)
     if method == 2:
-        scan = cv2.adaptiveThreshold(scan, 255, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY, 25, -random.uniform(15, 45))
+        scan = cv2.adaptiveThreshold(
+            scan, 255, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY, 25, -random.uniform(15, 45)
+        )
     else:
         scan = cv2.threshold(scan, random.uniform(60, 160), 255, cv2.THRESH_OTSU if method else cv2.THRESH_BINARY)[1]
     return cv2.resize(scan, ink.shape[::-1], interpolation=cv2.INTER_AREA)

@@ -1,6 +1,5 @@
 """Trains a line network with the CTC loss on a list of samples."""
 
-
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache

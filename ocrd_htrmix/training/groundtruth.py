@@ -1,5 +1,6 @@
 """The one importer of transcribed lines, for training, fine-tuning and evaluation."""
 
+import functools
 import hashlib
 import json
 from collections import Counter
@@ -13,7 +14,7 @@ import numpy as np
 from ..arrays import Pixels
 from ..errors import InputError
 from ..files import atomic_file, read_text
-from ..geometry import band_around, baseline_pitch
+from ..geometry import baseline_pitch, outline_or_band
 from ..hardware import core_count
 from ..images import read_grey
 from ..layout import Layout, box_outline
@@ -165,11 +166,9 @@ def _page_cuts(layout: Layout, place: str, truth: GroundTruth) -> Iterator[Cut]:
     except UnusablePage as error:
         truth.reject(str(error), place, len(transcribed))
         return
+    pitch = functools.cache(lambda: baseline_pitch([line.baseline for line in layout.lines]))
     for zone, line in transcribed:
-        outline = line.outline if line.outline is not None and len(line.outline) > 2 else None
-        if outline is None and line.baseline is not None and len(line.baseline) > 1:
-            pitch = baseline_pitch([other.baseline for other in layout.lines if other.baseline is not None])
-            outline = band_around(line.baseline, 0.75 * pitch, 0.3 * pitch) if pitch else None
+        outline = outline_or_band(line.outline, line.baseline, pitch)
         if outline is None:
             truth.reject("without an outline", place)
         elif line.kind.lower().startswith(_NOT_RUNNING_TEXT):

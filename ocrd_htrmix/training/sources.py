@@ -11,7 +11,7 @@ from lxml import etree
 
 from ..arrays import Pixels
 from ..errors import InputError
-from ..images import IMAGE_SUFFIXES, read_grey
+from ..images import IMAGE_SUFFIXES, open_image, to_grey
 from ..layout import Layout
 
 TEXT_SUFFIX = ".gt.txt"
@@ -28,8 +28,10 @@ class Source:
 
 
 @contextmanager
-def manuscripts_in(source: Source) -> Iterator[dict[str, list[Path]]]:
-    """The XML and `.gt.txt` files of a source by manuscript: one for each folder, or one for a workspace."""
+def manuscripts_in(
+    source: Source, suffixes: tuple[str, ...] = (".xml", TEXT_SUFFIX)
+) -> Iterator[dict[str, list[Path]]]:
+    """The annotation files of a source by manuscript: one for each folder, or one for a workspace."""
     path = source.path
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
@@ -37,11 +39,11 @@ def manuscripts_in(source: Source) -> Iterator[dict[str, list[Path]]]:
         mets = path / "mets.xml" if path.is_dir() else path
         yield {mets.resolve().parent.name: _group_files(mets, source.group)}
     elif path.is_dir():
-        yield _by_folder(path, path.resolve().name)
+        yield _by_folder(path, path.resolve().name, suffixes)
     elif path.suffix.lower() == ".zip":
         with tempfile.TemporaryDirectory() as folder:
             _unzip(path, folder)
-            yield _by_folder(Path(folder), path.stem)
+            yield _by_folder(Path(folder), path.stem, suffixes)
     elif path.name.lower().endswith("mets.xml"):
         raise InputError(f"{path}: name the workspace with -m and its ground truth group with -I")
     else:
@@ -58,11 +60,11 @@ def _unzip(archive: Path, folder: str) -> None:
         raise InputError(f"{archive}: cannot unpack it: {error}") from None
 
 
-def _by_folder(root: Path, name: str) -> dict[str, list[Path]]:
+def _by_folder(root: Path, name: str, suffixes: tuple[str, ...]) -> dict[str, list[Path]]:
     found: dict[str, dict[str, Path]] = {}
     for file in sorted(root.rglob("*")):
         parts = file.relative_to(root).parts
-        if file.name.lower().endswith((".xml", TEXT_SUFFIX)) and not any(part.startswith(".") for part in parts):
+        if file.name.lower().endswith(suffixes) and not any(part.startswith(".") for part in parts):
             folders = [part for part in parts[:-1] if part.lower() not in _FORMAT_FOLDERS]
             # Transkribus exports each page twice, to alto/ and page/. The later one, PAGE, says more.
             found.setdefault("/".join([name, *folders]), {})[file.name] = file
@@ -102,16 +104,14 @@ class UnusablePage(Exception):
     """The page's image is missing or is not the one that was annotated."""
 
 
-def load_scan(layout: Layout) -> tuple[Pixels, float]:
-    """The page's image, and the factor from the file's coordinates to its pixels."""
-    image = image_of(layout)
-    if image is None:
+def load_scan(layout: Layout, longest: int | None = None) -> tuple[Pixels, float]:
+    """The page's image, shrunk to `longest` px if given, and the factor from the file's coordinates to its pixels."""
+    file = image_of(layout)
+    if file is None:
         raise UnusablePage("image not found")
-    grey = read_grey(image)
-    width, height = layout.size
-    if not width or not height:
-        return grey, 1.0
-    scale = grey.shape[1] / width
-    if abs(grey.shape[0] / height / scale - 1) > 0.01:
-        raise UnusablePage("image has other proportions than the annotated page")
-    return grey, scale
+    with open_image(file) as image:
+        width, height = layout.size if all(layout.size) else image.size
+        if abs(image.height / height * width / image.width - 1) > 0.01:
+            raise UnusablePage("image has other proportions than the annotated page")
+        grey = to_grey(image, longest)
+    return grey, grey.shape[1] / width

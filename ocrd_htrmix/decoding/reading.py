@@ -1,0 +1,54 @@
+"""What an engine returns for a line. Words and the line's text all derive from one list of glyphs."""
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+
+@dataclass(frozen=True)
+class Glyph:
+    text: str
+    confidence: float
+    column: float  # in the line image; somewhere within the glyph
+    alternatives: tuple[tuple[str, float], ...] = ()
+
+
+@dataclass(frozen=True)
+class Reading:
+    glyphs: tuple[Glyph, ...]
+    confidence: float
+    original: "Reading | None" = None  # before a correction, with the same number of glyphs
+
+    @property
+    def text(self) -> str:
+        return text_of(self.glyphs)
+
+    def word_ranges(self) -> list[range]:
+        runs = groupby(range(len(self.glyphs)), lambda k: self.glyphs[k].text == " ")
+        words = [list(run) for is_space, run in runs if not is_space]
+        return [range(word[0], word[-1] + 1) for word in words]
+
+
+def text_of(glyphs: Iterable[Glyph]) -> str:
+    return "".join(glyph.text for glyph in glyphs)
+
+
+def compose(characters: Iterable[Glyph]) -> tuple[Glyph, ...]:
+    """Join marks to their letter in NFC, and leave single spaces between words only."""
+    glyphs: list[Glyph] = []
+    for character in characters:
+        after_letter = bool(glyphs) and glyphs[-1].text != " "
+        if character.text.isspace():
+            glyphs += [replace(character, text=" ")] if after_letter else []
+        elif after_letter and unicodedata.category(character.text[0]).startswith("M"):
+            base = glyphs[-1]
+            glyphs[-1] = Glyph(
+                unicodedata.normalize("NFC", base.text + character.text),
+                min(base.confidence, character.confidence),
+                base.column,
+                tuple((unicodedata.normalize("NFC", text + character.text), p) for text, p in base.alternatives),
+            )
+        else:
+            glyphs.append(character)
+    return tuple(glyphs[:-1] if glyphs and glyphs[-1].text == " " else glyphs)

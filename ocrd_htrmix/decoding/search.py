@@ -1,0 +1,106 @@
+"""Turns CTC frames into classes: the best path, or a beam search with character models."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from ..text import BLANK
+from .ngram import ORDER, Predictor
+
+Token = tuple[int, int]  # a class, and the frame where it starts
+
+BEAM_WIDTH = 8
+_FAINTEST_CANDIDATE = 0.01
+_BEAM_DEPTH = 0.003  # a prefix less likely than this share of the best is dropped
+
+
+def best_path(frames: Floats) -> list[Token]:
+    best = frames.argmax(1)
+    starts = np.flatnonzero((np.diff(best, prepend=BLANK) != 0) & (best != BLANK))
+    return list(zip(best[starts].tolist(), starts.tolist(), strict=True))
+
+
+@dataclass(frozen=True)
+class Language:
+    """An even mixture of character models, and how much say it has."""
+
+    predictors: Sequence[Predictor]
+    weight: float = 0.3
+    bonus: float = 0.7  # for each character; offsets the model's taste for short lines
+
+    def factor(self, context: tuple[int, ...], following: int) -> float:
+        probability = 0.0
+        for predictor in self.predictors:
+            probability += predictor.after(context).item(following)
+        return (probability / len(self.predictors)) ** self.weight * math.exp(self.bonus)
+
+
+def beam_search(frames: Floats, language: Language) -> list[Token]:
+    """CTC prefix search. Only classes that the network itself considers are tried."""
+    tree = _PrefixTree(language)
+    beams = {0: (1.0, 0.0)}  # prefix: probability of ending in a blank, and in its last class
+    for frame, candidates in _candidates(frames):
+        following: dict[int, tuple[float, float]] = {}
+        for prefix, (closed, opened) in beams.items():
+            last = tree.contexts[prefix][-1]
+            for number, probability in candidates:
+                if number == BLANK:
+                    _add(following, prefix, (closed + opened) * probability, 0)
+                    continue
+                if number == last and opened:
+                    _add(following, prefix, 0, opened * probability)
+                if reach := closed if number == last else closed + opened:
+                    child, factor = tree.extend(prefix, number, frame)
+                    _add(following, child, 0, reach * probability * factor)
+        ranked = sorted(following.items(), key=lambda beam: -beam[1][0] - beam[1][1])[:BEAM_WIDTH]
+        top = sum(ranked[0][1])
+        beams = {prefix: (a / top, b / top) for prefix, (a, b) in ranked if a + b >= top * _BEAM_DEPTH}
+    return tree.tokens(
+        max(beams, key=lambda prefix: sum(beams[prefix]) * language.factor(tree.contexts[prefix], BLANK))
+    )
+
+
+def _add(beams: dict[int, tuple[float, float]], prefix: int, closed: float, opened: float) -> None:
+    before = beams.get(prefix)
+    beams[prefix] = (before[0] + closed, before[1] + opened) if before else (closed, opened)
+
+
+def _candidates(frames: Floats) -> list[tuple[int, list[tuple[int, float]]]]:
+    """The likely classes of each frame, less the frames that just repeat a certain class."""
+    likely = frames >= np.minimum(frames.max(1, keepdims=True), _FAINTEST_CANDIDATE)
+    likely[1:][(likely[1:] == likely[:-1]).all(1) & (likely[1:].sum(1) == 1)] = False
+    rows, classes = np.nonzero(likely)
+    by_frame: dict[int, list[tuple[int, float]]] = {}
+    for row, number, probability in zip(rows.tolist(), classes.tolist(), frames[likely].tolist(), strict=True):
+        by_frame.setdefault(row, []).append((number, probability))
+    return list(by_frame.items())
+
+
+class _PrefixTree:
+    """Numbers the prefixes, so that extending one costs the same however long it is."""
+
+    def __init__(self, language: Language) -> None:
+        self._language = language
+        self.contexts: list[tuple[int, ...]] = [(BLANK,) * (ORDER - 1)]
+        self._origins = [(0, 0)]  # parent and frame
+        self._children: dict[tuple[int, int], tuple[int, float]] = {}
+
+    def extend(self, prefix: int, number: int, frame: int) -> tuple[int, float]:
+        child = self._children.get((prefix, number))
+        if child is None:
+            child = len(self.contexts), self._language.factor(self.contexts[prefix], number)
+            self._children[prefix, number] = child
+            self.contexts.append((*self.contexts[prefix][1:], number))
+            self._origins.append((prefix, frame))
+        return child
+
+    def tokens(self, prefix: int) -> list[Token]:
+        tokens = []
+        while prefix:
+            parent, frame = self._origins[prefix]
+            tokens.append((self.contexts[prefix][-1], frame))
+            prefix = parent
+        return tokens[::-1]

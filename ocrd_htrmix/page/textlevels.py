@@ -1,0 +1,103 @@
+"""Writes readings into PAGE so that glyphs, words, lines and regions agree."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import shapely
+from ocrd_models.ocrd_page import GlyphType, PageType, TextEquivType, TextLineType, TextRegionType, WordType
+
+from ..arrays import Points
+from ..decoding.alignment import glyph_spans
+from ..decoding.reading import Reading, text_of
+from ..geometry import as_area, fit_outlines
+from ..lineimage import LineImage
+from ..text import fingerprint
+from .elements import Identifiers, area_of, coords, text_regions_in
+
+
+def preferred(element: Any) -> TextEquivType | None:
+    return min(element.TextEquiv, key=lambda reading: reading.index or 0, default=None)
+
+
+def text_in(element: Any) -> str:
+    reading = preferred(element)
+    return (reading.Unicode or "").strip() if reading else ""
+
+
+def line_text(line: TextLineType) -> str:
+    """The line's own text or, failing that, that of its words or glyphs."""
+    words = (text_in(word) or "".join(map(text_in, word.Glyph)) for word in line.Word)
+    return text_in(line) or " ".join(filter(None, words))
+
+
+def region_text(region: TextRegionType) -> str:
+    lines = region.TextLine[:: -1 if region.textLineOrder == "bottom-to-top" else 1]
+    return "\n".join(map(text_in, lines)).strip()
+
+
+def page_text(page: PageType) -> str:
+    """All text in reading order, with an empty line between regions."""
+    ordered = page.get_AllRegions(classes=["Text"], order="reading-order") if text_regions_in(page) else []
+    texts = ("\n".join(filter(None, map(line_text, region.TextLine))) or text_in(region) for region in ordered)
+    return "".join(f"{text}\n\n" for text in texts if text)[:-1]
+
+
+def write_line(
+    line: TextLineType, image: LineImage, reading: Reading, level: str, page: PageType, ids: Identifiers
+) -> None:
+    line.TextEquiv = _equivalents(reading, range(len(reading.glyphs)))
+    line.TextEquiv[0].conf = round(reading.confidence, 4)
+    line.TextEquiv[0].comments = fingerprint(reading.text)
+    if level == "line":
+        # Word outlines without text contradict nothing, so they stay.
+        line.Word = [] if any(word.TextEquiv or word.Glyph for word in line.Word) else line.Word
+        return
+    line.Word = []
+    words, area = reading.word_ranges(), area_of(line, page)
+    if not words or area.is_empty:
+        return
+    spans = glyph_spans(image.ink, reading.glyphs)
+    outlines = _slices(image, [(spans[word[0]][0], spans[word[-1]][1]) for word in words], area)
+    if outlines is None:
+        return
+    for word, outline in zip(words, outlines, strict=True):
+        element = WordType(id=ids.new(f"{line.id}_w"), Coords=coords(outline), TextEquiv=_equivalents(reading, word))
+        line.add_Word(element)
+        shapes = _slices(image, [spans[k] for k in word], as_area(outline)) if level == "glyph" else None
+        for k, shape in zip(word, shapes or [], strict=False):
+            text = _equivalents(reading, range(k, k + 1))
+            element.add_Glyph(GlyphType(id=ids.new(f"{element.id}_g"), Coords=coords(shape), TextEquiv=text))
+
+
+def _slices(image: LineImage, spans: Sequence[tuple[int, int]], parent: shapely.Geometry) -> list[Points] | None:
+    """An outline for every span. One too thin for the pixel grid gets its parent's, since its text must stay."""
+    fitted = fit_outlines([image.slice_outline(start, max(end, start + 2)) for start, end in spans], parent)
+    if all(outline is not None for outline in fitted):
+        return fitted  # type: ignore[return-value]
+    whole = fit_outlines([shapely.get_coordinates(parent.envelope)], parent)[0]
+    return None if whole is None else [whole if outline is None else outline for outline in fitted]
+
+
+def _equivalents(reading: Reading, part: range) -> list[TextEquivType]:
+    equivalents: list[TextEquivType] = []
+    for version in filter(None, (reading, reading.original)):
+        glyphs = version.glyphs[part.start : part.stop]
+        if not equivalents or text_of(glyphs) != equivalents[0].Unicode:
+            confidence = round(min((glyph.confidence for glyph in glyphs), default=0), 4)
+            equivalents.append(TextEquivType(index=len(equivalents) + 1, conf=confidence, Unicode=text_of(glyphs)))
+    return equivalents
+
+
+def rebuild_region(region: TextRegionType, derived_before: str, overwrite: bool) -> None:
+    """Join the lines. A former text that said more than its lines stays, as a further alternative."""
+    kept = (
+        []
+        if overwrite
+        else [old for old in region.TextEquiv if (old.Unicode or "").split() not in ([], derived_before.split())]
+    )
+    confidences = [float(best.conf) for best in map(preferred, region.TextLine) if best and best.conf is not None]
+    confidence = round(float(np.mean(confidences)), 4) if confidences else None
+    region.TextEquiv = [TextEquivType(conf=confidence, Unicode=region_text(region)), *kept]
+    for index, reading in enumerate(region.TextEquiv, 1):
+        reading.index = index

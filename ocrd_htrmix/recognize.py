@@ -1,0 +1,64 @@
+"""The processor `ocrd-htrmix-recognize`."""
+
+from collections import Counter
+from pathlib import Path
+
+from ocrd_models.ocrd_page import PageType, TextLineType, TextRegionType
+
+from .arrays import Pixels
+from .engines.catalog import AUTO, Options
+from .engines.interface import Recognizer
+from .page.elements import Identifiers, set_custom, text_regions_in
+from .page.lines import LineCutter
+from .page.processor import PageProcessor, command_for
+from .page.textlevels import line_text, rebuild_region, region_text, text_in, write_line
+
+
+class Recognize(PageProcessor[Recognizer]):
+    name = "ocrd-htrmix-recognize"
+
+    def setup(self) -> None:
+        model, text = self.parameter["model"], self.parameter["language_text"]
+        self._options = Options(
+            model if model == AUTO else self.locate(model),
+            self.parameter["beam_search"],
+            Path(self.locate(text)) if text else None,
+            self.parameter["masked_model"],
+            self.parameter["device"],
+        )
+        self._options.check()
+
+    def load(self) -> Recognizer:
+        from .engines.loading import load_recognizer
+
+        self.claim_device()
+        return load_recognizer(self._options)
+
+    def annotate(self, page: PageType, scan: Pixels) -> str:
+        cutter, ids = LineCutter(page, scan, self.model.height, self.logger), Identifiers(page)
+        work = []
+        for region, angle in text_regions_in(page):
+            if lines := [(line, image) for line in self._unread(region) if (image := cutter.cut(line, angle))]:
+                work.append((region, lines))
+        results = self.model.read([[image.ink for _, image in lines] for _, lines in work])
+        counts: Counter[str] = Counter()
+        for (region, lines), (model, readings) in zip(work, results, strict=True):
+            before = region_text(region)
+            for (line, image), reading in zip(lines, readings, strict=True):
+                write_line(line, image, reading, self.parameter["textequiv_level"], page, ids)
+            rebuild_region(region, before, self.parameter["overwrite_text"])
+            set_custom(region, "htrmix", {"model": model})
+            counts[model] += len(lines)
+        return (
+            ", ".join(f"{count} lines read with {model}" for model, count in counts.items()) or "no line without text"
+        )
+
+    def _unread(self, region: TextRegionType) -> list[TextLineType]:
+        if self.parameter["overwrite_text"]:
+            return list(region.TextLine)
+        unread = [line for line in region.TextLine if not line_text(line)]
+        transcribed_as_a_whole = text_in(region) and len(unread) == len(region.TextLine)
+        return [] if transcribed_as_a_whole else unread
+
+
+cli = command_for(Recognize)

@@ -1,0 +1,127 @@
+"""The `marginalia` command. Frameworks are imported inside the commands, so that `--help` is quick."""
+
+import json
+from pathlib import Path
+
+import click
+
+from ocrd_htrmix.commandline import PATH, Commands, device_option, output_option, seed_option, source_options
+from ocrd_htrmix.console import say
+from ocrd_htrmix.errors import InputError
+from ocrd_htrmix.store import check_output_folder
+from ocrd_htrmix.training.sources import Source
+
+from . import catalog
+
+RATE = click.FloatRange(0, min_open=True)
+
+
+@click.group(cls=Commands, context_settings={"show_default": True, "help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="ocrd_marginalia")
+def main() -> None:
+    """Find and read the handwritten notes in scanned books."""
+
+
+@main.command()
+@click.argument("inputs", nargs=-1, required=True, type=PATH)
+@output_option
+@click.option("-I", "--input-file-grp", "group", help="For a METS file: the group to start from.  [default: its scans]")
+@click.option("--model", default="auto", help="Recognition model: a bundled name or a folder.")
+@click.option("--detector", default="notes", help="Detection model: a bundled name or a folder.")
+@click.option("-j", "--jobs", type=click.IntRange(1), help="Pages at once.  [default: the number of cores]")
+@device_option
+def run(
+    inputs: tuple[Path, ...], output: Path, group: str | None, model: str, detector: str, jobs: int | None, device: str
+) -> None:
+    """Read images, folders, PDFs or a mets.xml into a workspace, with plain text in OUTPUT/text.
+
+    The same command goes on where an interrupted run stopped.
+    """
+    from .run.chain import run_chain
+
+    run_chain(inputs, group, output, {"detector": detector, "model": model, "device": device}, jobs)
+
+
+@main.command()
+@source_options
+@output_option
+@click.option("--base", default="notes", help="Detector to adapt, or 'none' to start from ImageNet weights.")
+@click.option("--network", type=click.Choice(["compact", "resnet50-fpn"]), help="With --base none.  [default: compact]")
+@click.option("--prints", multiple=True, type=PATH, help="Printed pages; their unmarked notes count as printed.")
+@click.option("--backgrounds", multiple=True, type=PATH, help="Printed pages whose notes are left out of training.")
+@click.option("--handwriting", multiple=True, type=PATH, help="Transcribed lines to paste in as notes.")
+@click.option("--type", "types", multiple=True, type=PATH, help="Printed lines to paste in as side notes and stamps.")
+@click.option("--plain-pages", type=click.IntRange(1), help="Take at most this many pages without notes from a book.")
+@click.option("--steps", type=click.IntRange(1), default=300, help="Training steps, of four pages each.")
+@click.option("--rate", type=RATE, default=0.0002, help="Highest learning rate.")
+@click.option("--cache", type=PATH, help="Folder that keeps the cut lines for later runs.")
+@seed_option
+@device_option
+def train(
+    sources: list[Source],
+    output: Path,
+    base: str,
+    network: str | None,
+    prints: tuple[Path, ...],
+    backgrounds: tuple[Path, ...],
+    handwriting: tuple[Path, ...],
+    types: tuple[Path, ...],
+    plain_pages: int | None,
+    steps: int,
+    rate: float,
+    cache: Path | None,
+    seed: int,
+    device: str,
+) -> None:
+    """Train or adapt the detector on PAGE, ALTO, LabelMe or COCO files. The same command resumes."""
+    if network and base != "none":
+        raise InputError("--network: the network is that of --base; use it with --base none")
+    start = None if base == "none" else catalog.find_detector(base)
+    from .training.material import detector_material
+
+    pages, synthesiser = detector_material(sources, prints, backgrounds, handwriting, types, plain_pages, cache)
+    check_output_folder(output)
+    from ocrd_htrmix.training.loop import Plan
+
+    from .training.detector import train_detector
+
+    plan = Plan("detector", steps, rate, weight_decay=0.02, seed=seed, device=device)
+    train_detector(pages, synthesiser, start, network or "compact", plan, output)
+    say(f"Saved the model in {output}")
+
+
+@main.command("train-lines")
+@source_options
+@output_option
+@click.option("--base", default="lines", help="Line finder to adapt, or 'none'.")
+@click.option("--steps", type=click.IntRange(1), default=500, help="Training steps, of twelve crops each.")
+@click.option("--rate", type=RATE, default=0.001, help="Highest learning rate.")
+@seed_option
+@device_option
+def train_lines(
+    sources: list[Source], output: Path, base: str, steps: int, rate: float, seed: int, device: str
+) -> None:
+    """Train or adapt the line finder on PAGE or ALTO files with baselines. The same command resumes."""
+    start = None if base == "none" else catalog.find_line_finder(base)
+    check_output_folder(output)
+    from ocrd_htrmix.training.loop import Plan
+
+    from .training.lines import train_line_finder
+
+    train_line_finder(sources, start, Plan("line finder", steps, rate, seed=seed, device=device), output)
+    say(f"Saved the model in {output}")
+
+
+@main.command("eval")
+@source_options
+@click.option("--model", default="notes", help="Detection model: a bundled name or a folder.")
+@click.option("--threshold", type=click.FloatRange(0, 1), default=catalog.THRESHOLD, help="Least confidence of a note.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
+@device_option
+def evaluate(sources: list[Source], model: str, threshold: float, as_json: bool, device: str) -> None:
+    """Score the detector on pages with marked notes."""
+    stored = catalog.find_detector(model)
+    from .training.evaluation import evaluate_detector, table_of
+
+    figures = evaluate_detector(sources, stored, threshold, device)
+    click.echo(json.dumps(figures) if as_json else table_of(figures))

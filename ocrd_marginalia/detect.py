@@ -1,0 +1,51 @@
+"""The processor `ocrd-marginalia-detect`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from ocrd_models.ocrd_page import PageType
+
+from ocrd_htrmix.arrays import Pixels, Points
+from ocrd_htrmix.images import read_colour
+from ocrd_htrmix.page.processor import PageProcessor, command_for
+
+from .catalog import find_detector
+from .detection.outlines import InkFitter
+from .placement import place
+
+if TYPE_CHECKING:
+    from .detection.detector import Detector
+
+
+class Detect(PageProcessor["Detector"]):
+    name = "ocrd-marginalia-detect"
+
+    def setup(self) -> None:
+        self._stored = find_detector(self.locate(self.parameter["model"]))
+
+    def load(self) -> "Detector":
+        from .detection.detector import Detector, load_network
+
+        return Detector(load_network(self._stored), self.claim_device())
+
+    def annotate(self, page: PageType, scan: Pixels) -> str:
+        turns = round((page.orientation or 0) / 90) % 4
+        seen = read_colour(Path(page.imageFilename)) if self.model.wants_colour else scan
+        found = self.model.detect(np.ascontiguousarray(np.rot90(seen, -turns)), self.parameter["threshold"])
+        found = [replace(item, box=turn_back(item.box, turns, scan.shape)) for item in found]
+        fitter = InkFitter(scan)
+        outlines = [fitter.outline(item, [other for other in found if other is not item]) for item in found]
+        return f"{place(page, list(zip(found, outlines, strict=True)))} notes"
+
+
+def turn_back(box: Points, turns: int, shape: tuple[int, ...]) -> Points:
+    """From the scan turned clockwise by quarter turns to the scan itself, which has `shape`."""
+    for remaining in range(turns, 0, -1):
+        width = shape[0] if remaining % 2 else shape[1]
+        box = np.array([box[1], width - box[2], box[3], width - box[0]])
+    return box
+
+
+cli = command_for(Detect)

@@ -1,0 +1,23 @@
+"""Arithmetic on (left, top, right, bottom) boxes."""
+
+import numpy as np
+
+from ocrd_htrmix.arrays import Points
+
+
+def shared_area(one: Points, other: Points) -> float:
+    return float(np.maximum(np.minimum(one[2:], other[2:]) - np.maximum(one[:2], other[:2]), 0).prod())
+
+
+def box_iou(one: Points, other: Points) -> float:
+    shared = shared_area(one, other)
+    return shared / (shared_area(one, one) + shared_area(other, other) - shared) if shared else 0.0
+
+
+def joined(one: Points, other: Points) -> Points:
+    return np.concatenate([np.minimum(one[:2], other[:2]), np.maximum(one[2:], other[2:])])
+
+
+def gaps(one: Points, other: Points) -> Points:
+    """The horizontal and vertical distance between two boxes; negative where they overlap."""
+    return np.maximum(one[:2], other[:2]) - np.minimum(one[2:], other[2:])

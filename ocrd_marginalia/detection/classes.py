@@ -1,0 +1,49 @@
+"""What the detector tells apart, and how ground truth names it."""
+
+import re
+from dataclasses import dataclass
+from enum import IntEnum
+
+from ocrd_htrmix.arrays import Points
+
+
+class Kind(IntEnum):
+    """The values are the network's classes."""
+
+    UNKNOWN = -1  # in ground truth: trained neither as an object nor as background
+    BACKGROUND = 0
+    HANDWRITTEN = 1
+    PRINTED = 2
+    TEXT = 3
+    PAGE_NUMBER = 4
+    HEADER = 5
+    CATCHWORD = 6
+
+
+NOTES = Kind.HANDWRITTEN, Kind.PRINTED
+
+# PAGE region types and SegmOnto zones, in lower case and without separators.
+_KINDS = {
+    "main|paragraph|heading|footnote|caption|titlepage|tocentry|credit|textblock": Kind.TEXT,
+    "numbering|pagenumber": Kind.PAGE_NUMBER,
+    "runningtitle|header": Kind.HEADER,
+    "quiremark|catchword|signaturemark": Kind.CATCHWORD,
+    "dropcapital|stamp|seal|graphic|decoration|illustration|image|music|damage|digiti[sz]ation|separator|noise": Kind.BACKGROUND,
+}
+
+
+@dataclass(frozen=True)
+class Detection:
+    kind: Kind
+    box: Points  # left, top, right, bottom
+    confidence: float = 1.0
+
+
+def kind_named(name: str) -> Kind:
+    """For everything but notes, whose kind depends on their production."""
+    name = re.sub("[^a-z]", "", name.lower())
+    return next((kind for pattern, kind in _KINDS.items() if re.match(pattern, name)), Kind.UNKNOWN)
+
+
+def is_known_kind(name: str) -> bool:
+    return kind_named(name) != Kind.UNKNOWN

@@ -1,0 +1,153 @@
+"""`marginalia run`: all three processors on each page, pages in parallel, each scan decoded once."""
+
+import logging
+import multiprocessing
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import cv2
+from lxml import etree
+from ocrd import Workspace
+from ocrd_models import OcrdFile
+from ocrd_utils import EXT_TO_MIME, make_xml_id, pushd_popd
+
+from ocrd_htrmix.console import progress_bar, say
+from ocrd_htrmix.errors import InputError
+from ocrd_htrmix.files import write_atomically
+from ocrd_htrmix.hardware import core_count, keep_freed_memory
+from ocrd_htrmix.page.processor import PageProcessor, open_page, page_path, register_page, write_page
+from ocrd_htrmix.page.textlevels import page_text
+from ocrd_htrmix.recognize import Recognize
+
+from ..detect import Detect
+from ..segment import Segment
+from .jobs import IMAGE_GROUP, RESULT_GROUP, Job, prepare
+from .scans import Scan, save_scan
+
+TEXT_FOLDER = "text"
+
+
+@dataclass(frozen=True)
+class _Chain:
+    workspace: Workspace
+    processors: Sequence[PageProcessor[Any]]
+
+    def process(self, job: Job) -> str | None:
+        """Leave the page's files on disk, the PAGE last. Returns the error, if there is one."""
+        try:
+            document, scan = open_page(self.workspace, self._source(job))
+            for processor in self.processors:
+                processor.annotate(document.get_Page(), scan)
+                processor.add_metadata(document)
+        except (InputError, OSError) as error:
+            if isinstance(job.source, Scan) and (copy := _copied_scan(job)):
+                copy.unlink()
+                return str(error).replace(str(copy), str(job.source.file))
+            return str(error)
+        write_atomically(Path(TEXT_FOLDER, f"{job.name}.txt"), page_text(document.get_Page()).encode())
+        write_page(document, RESULT_GROUP, _result_id(job))
+        return None
+
+    def _source(self, job: Job) -> OcrdFile:
+        if isinstance(job.source, str):
+            return self.workspace.download_file(next(self.workspace.mets.find_files(ID=job.source)))
+        image = save_scan(job.source, Path(IMAGE_GROUP, _image_id(job)))
+        return OcrdFile(
+            etree.Element("file"), ID=_image_id(job), mimetype=EXT_TO_MIME[image.suffix], local_filename=image
+        )
+
+
+def run_chain(
+    inputs: Sequence[Path], group: str | None, output: Path, settings: dict[str, str], workers: int | None
+) -> None:
+    logging.basicConfig(format="%(message)s")
+    device = {"device": settings["device"]}
+    processors: list[PageProcessor[Any]] = [
+        Detect(None, parameter={"model": settings["detector"], **device}),
+        Segment(None, parameter={"level": "line", **device}),  # the recogniser makes the words
+        Recognize(None, parameter={"model": settings["model"], **device}),
+    ]
+    workspace, jobs = prepare(inputs, group, output, (settings["detector"], settings["model"]))
+    failed = 0
+    with pushd_popd(workspace.directory):
+        todo = [job for job in jobs if not _is_done(job)]
+        try:
+            with progress_bar("reading pages", len(jobs), len(jobs) - len(todo)) as advance:
+                for error in _work(_Chain(workspace, processors), todo, workers or core_count()):
+                    advance()
+                    if error:
+                        say(f"Error: {error}")
+                        failed += 1
+        finally:
+            _register(workspace, jobs)
+    earlier = f", {len(jobs) - len(todo)} done before" if len(todo) < len(jobs) else ""
+    say(f"{len(todo) - failed} pages read{earlier}, {failed} failed. Text: {output / TEXT_FOLDER}; workspace: {output}")
+    if failed:
+        raise SystemExit(1)
+
+
+_chain: _Chain  # a worker's; it is inherited through fork, as processors cannot be pickled
+
+
+def _start_worker(chain: _Chain, threads: int) -> None:
+    global _chain
+    _chain = chain
+    os.environ["OMP_NUM_THREADS"] = str(threads)
+    cv2.setNumThreads(threads)
+
+
+def _process(job: Job) -> str | None:
+    return _chain.process(job)
+
+
+def _work(chain: _Chain, jobs: list[Job], workers: int) -> Iterator[str | None]:
+    keep_freed_memory()
+    workers = min(workers, len(jobs))
+    if workers < 2:
+        yield from map(chain.process, jobs)
+        return
+    context, share = multiprocessing.get_context("fork"), max(1, core_count() // workers)
+    pool = ProcessPoolExecutor(workers, context, _start_worker, (chain, share))
+    try:
+        yield from pool.map(_process, jobs)
+    except BrokenProcessPool:
+        raise InputError(
+            "a worker was killed, perhaps for lack of memory; run again to go on, with fewer --jobs"
+        ) from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _register(workspace: Workspace, jobs: list[Job]) -> None:
+    """List the finished pages in the METS, in the order of the input."""
+    done = [job for job in jobs if _is_done(job)]
+    listed = {file.ID for file in workspace.mets.find_files(fileGrp=RESULT_GROUP)}
+    for job in done:
+        if _result_id(job) not in listed:
+            if isinstance(job.source, Scan) and (image := _copied_scan(job)):
+                details = {"local_filename": str(image), "mimetype": EXT_TO_MIME[image.suffix]}
+                workspace.add_file(IMAGE_GROUP, file_id=_image_id(job), page_id=job.page_id, **details)
+            register_page(workspace, RESULT_GROUP, _result_id(job), job.page_id)
+    workspace.save_mets()
+
+
+def _image_id(job: Job) -> str:
+    return f"{IMAGE_GROUP}_{job.page_id}"
+
+
+def _result_id(job: Job) -> str:
+    return f"{RESULT_GROUP}_{make_xml_id(job.page_id)}"
+
+
+def _copied_scan(job: Job) -> Path | None:
+    candidates = (Path(IMAGE_GROUP, _image_id(job) + suffix) for suffix in (".jpg", ".png", ".tif", ".jp2"))
+    return next(filter(Path.exists, candidates), None)
+
+
+def _is_done(job: Job) -> bool:
+    return page_path(RESULT_GROUP, _result_id(job)).exists()

@@ -1,0 +1,110 @@
+"""The default line finder: the baseline network, at the scale and orientation that suit each region."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import torch
+
+from ocrd_htrmix.arrays import Floats, Pixels, Points
+from ocrd_htrmix.hardware import autocast, prepare_for_inference
+from ocrd_htrmix.images import darkness
+from ocrd_htrmix.store import StoredModel
+
+from ..contrast import as_batch, contrast_table
+from .network import CELL, LIFT, MULTIPLE, USUAL_SIZE, LineNet
+from .ridges import Ridge, common_slope, in_reading_order, join, trace
+from .seams import outlines
+from .view import Block, FoundLine, View
+
+_MARGIN = 48  # px of context, enough to see that a line belongs to the neighbour
+_FIRST_SIDE = 900  # px; the first look scales the page to a square of this area
+_GOOD_SIZES = 17, 30
+_MOST_PIXELS = 12_000_000  # of one view
+_CERTAIN = 0.42  # mean strength of a line's ridge
+
+
+@dataclass(frozen=True)
+class _Look:
+    view: View
+    angle: float
+    scale: float
+    mask: Pixels
+    ridges: list[Ridge]
+    turns: Floats  # evidence for 0 to 3 clockwise quarter turns
+    size: float  # of the script in the view; 0 if there is none
+
+
+class LearnedLines:
+    def __init__(self, model: StoredModel, device: torch.device) -> None:
+        network = LineNet()
+        model.load_into(network)
+        self._network, self._device = prepare_for_inference(network, device), device
+
+    def __call__(self, scan: Pixels, block: Block) -> tuple[list[FoundLine], float]:
+        """The block's lines in reading order, and the clockwise turn that sets them upright."""
+        look = self._best_look(scan, block)
+        taken = look.view.mask(block.taken)
+        pieces = [piece for ridge in look.ridges if (piece := _own_part(ridge, look.mask))]
+        lines = join([piece for piece in pieces if piece.share_on(taken) < 0.7], block.widest_gap)
+        sure = [line for line in lines if line.strength.mean() > _CERTAIN and line.length > 0.3 * line.size]
+        lines = in_reading_order(sure or sorted(lines, key=lambda line: line.strength.sum())[-1:][: block.is_region])
+        if not lines:
+            return [], block.angle
+        ink = darkness(look.view.grey, int(np.median([line.size for line in lines]) * 0.6) + 3).astype(np.float32)
+        ink /= max(float(np.percentile(ink[::2, ::2], 99)), 20)
+        baselines = [_baseline(line) for line in lines]
+        rings = outlines(ink, baselines, [line.size for line in lines])
+        return [FoundLine(*map(look.view.to_page, pair)) for pair in zip(rings, baselines, strict=True)], look.angle
+
+    def _best_look(self, scan: Pixels, block: Block) -> _Look:
+        look = self._look(scan, block, block.angle, _FIRST_SIDE / np.sqrt(scan.size))
+        for zoom in (2, 0.4) if block.is_region else ():
+            if not look.size and (other := self._look(scan, block, look.angle, look.scale * zoom)).size:
+                look = other
+        for _ in range(2):
+            if look.size and not _GOOD_SIZES[0] <= look.size <= _GOOD_SIZES[1]:
+                look = self._look(scan, block, look.angle, look.scale * USUAL_SIZE / look.size)
+        turn = int(look.turns.argmax())
+        if turn and block.may_turn and look.turns[turn] > 0.6 * look.turns.sum():
+            # Only a second opinion from the upright side overrules the way the page lies.
+            turned = self._look(scan, block, look.angle + 90 * turn, look.scale)
+            look = turned if turned.turns[0] > max(0.8 * turned.turns.sum(), 1.5 * look.turns[0]) else look
+        slant = float(np.degrees(np.arctan(common_slope([r for r in look.ridges if r.share_on(look.mask) > 0.5]))))
+        return self._look(scan, block, look.angle - slant, look.scale) if abs(slant) > 12 else look
+
+    @torch.no_grad()
+    def _look(self, scan: Pixels, block: Block, angle: float, scale: float) -> _Look:
+        scale = min(scale, np.sqrt(_MOST_PIXELS / block.area.envelope.area))
+        view = View.of(scan, block.area, angle, scale, _MARGIN)
+        batch = as_batch([contrast_table(view.grey)[view.grey]], MULTIPLE, self._device)
+        with autocast(self._device):
+            ridge, size, turns = self._network(batch)
+        sizes = USUAL_SIZE * size[0].clamp(-1.5, 1.5).exp().cpu().numpy()
+        mask = view.mask(block.area)
+        rows, columns = np.nonzero(mask[1 :: 2 * CELL, 1 :: 2 * CELL])
+        votes = turns[0].softmax(0)[1:].cpu().numpy()[:, rows, columns]
+        text = votes.sum(0) > 0.5
+        usual = float(np.median(sizes[rows, columns][text])) if text.sum() > 3 else 0.0
+        ridges = trace(ridge[0].sigmoid().cpu().numpy(), sizes, CELL)
+        return _Look(view, angle, scale, mask, ridges, votes[:, text].sum(1), usual)
+
+
+def _own_part(ridge: Ridge, mask: Pixels) -> Ridge | None:
+    """The stretch within the region, unless the ridge only reaches in from outside."""
+    inside = np.flatnonzero(ridge.on(mask))
+    if len(inside) < 2:
+        return None
+    own = ridge.part(slice(inside[0], inside[-1] + 1))
+    room = np.count_nonzero(mask[int(np.clip(own.y.mean(), 0, len(mask) - 1))])
+    return own if len(inside) > 0.6 * len(ridge.x) or len(inside) * CELL > max(0.7 * room, 2 * ridge.size) else None
+
+
+def _baseline(ridge: Ridge) -> Points:
+    """Smoothed, and a little longer than the ridge so that the first and last letters are whole."""
+    knots = np.linspace(ridge.x[0], ridge.x[-1], max(2, round(ridge.length / ridge.size / 2) + 1))
+    x = np.arange(ridge.x[0], ridge.x[-1] + 1, CELL)
+    y = cv2.blur(ridge.height_at(x)[None], (int(ridge.size) | 1, 1), borderType=cv2.BORDER_REFLECT)[0]
+    points = np.column_stack([knots, np.interp(knots, x, y) + LIFT * ridge.size])
+    points[[0, -1], 0] += np.array([-0.2, 0.25]) * ridge.size
+    return points

@@ -1,0 +1,114 @@
+"""Traces the ridges of a baseline map and joins the pieces of each line."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ocrd_htrmix.arrays import Floats, Pixels
+
+_FAINTEST = 0.2
+
+
+@dataclass(frozen=True)
+class Ridge:
+    """A run of points from left to right, in the pixels of a view."""
+
+    x: Floats
+    y: Floats
+    strength: Floats
+    size: float  # of the script: about its line pitch
+
+    @property
+    def length(self) -> float:
+        return float(self.x[-1] - self.x[0])
+
+    def part(self, keep: Floats | slice) -> "Ridge":
+        return Ridge(self.x[keep], self.y[keep], self.strength[keep], self.size)
+
+    def height_at(self, x: Floats) -> Floats:
+        return np.interp(x, self.x, self.y)
+
+    def share_on(self, mask: Pixels) -> float:
+        return float(self.on(mask).mean())
+
+    def on(self, mask: Pixels) -> Floats:
+        rows = np.clip(self.y - 0.08 * self.size, 0, len(mask) - 1).astype(int)
+        return mask[rows, np.clip(self.x, 0, mask.shape[1] - 1).astype(int)] > 0
+
+
+def trace(probability: Floats, sizes: Floats, cell: int) -> list[Ridge]:
+    """`sizes` has half the resolution of `probability`, whose cells are `cell` px wide."""
+    smooth = cv2.GaussianBlur(probability, (5, 3), 1.2, sigmaY=0.7)
+    crest = (smooth >= cv2.dilate(smooth, np.ones((5, 1), np.uint8))) & (smooth > _FAINTEST)
+    count, labels = cv2.connectedComponents(cv2.dilate(crest.astype(np.uint8), np.ones((2, 2), np.uint8)))
+    columns, rows = np.nonzero(crest.T)
+    order = np.argsort(labels[rows, columns], kind="stable")
+    ridges = []
+    for members in np.split(order, np.cumsum(np.bincount(labels[rows, columns], minlength=count))[:-1])[1:]:
+        x, y = columns[members], rows[members]
+        unique, slot, repeats = np.unique(x, return_inverse=True, return_counts=True)
+        if len(unique) > 1:
+            height, strength = (np.bincount(slot, values) / repeats for values in (y, smooth[y, x]))
+            size = float(np.median(sizes[y // 2, x // 2]))
+            ridges.append(Ridge((unique + 0.5) * cell - 0.5, (height + 0.5) * cell - 0.5, strength, size))
+    return ridges
+
+
+def common_slope(ridges: list[Ridge]) -> float:
+    run = sum(ridge.length for ridge in ridges) + 2 * max((ridge.size for ridge in ridges), default=1)
+    return float(sum(ridge.y[-1] - ridge.y[0] for ridge in ridges) / run)
+
+
+def join(ridges: list[Ridge], widest_gap: float) -> list[Ridge]:
+    """Chain the pieces that continue each other across gaps of up to `widest_gap` script sizes."""
+    if len(ridges) < 2:
+        return ridges
+    slope = common_slope(ridges)
+    starts, ends = (np.array([_tip(ridge, slope, side) for ridge in ridges]) for side in (0, -1))
+    size = np.array([ridge.size for ridge in ridges])
+    links = []
+    for k, (x, level) in enumerate(ends):
+        usual = (size + size[k]) / 2
+        gap, step = (starts[:, 0] - x) / usual, np.abs(starts[:, 1] - level) / usual
+        fits = (gap > -0.8) & (gap < widest_gap) & (step < 0.3 + 0.02 * np.clip(gap, 0, 4))
+        fits &= (starts[:, 0] > starts[k, 0]) & (ends[:, 0] > x) & (np.abs(np.log(size / size[k])) < 0.5)
+        links += [(gap[other] + 6 * step[other], k, other) for other in np.flatnonzero(fits).tolist()]
+    following: dict[int, int] = {}
+    followers: set[int] = set()
+    for _, k, other in sorted(links):
+        if k not in following and other not in followers:
+            following[k] = other
+            followers.add(other)
+    lines = []
+    for first in sorted(set(range(len(ridges))) - followers):
+        chain = [first]
+        while chain[-1] in following:
+            chain.append(following[chain[-1]])
+        lines.append(_chained([ridges[k] for k in chain]))
+    return lines
+
+
+def _tip(ridge: Ridge, slope: float, side: int) -> tuple[float, float]:
+    """Where a ridge starts or ends, and its height there with the common slope taken out."""
+    near = np.abs(ridge.x - ridge.x[side]) < 1.5 * ridge.size
+    return ridge.x[side], float((ridge.y - slope * ridge.x)[near].mean())
+
+
+def _chained(pieces: list[Ridge]) -> Ridge:
+    x, y, strength = (np.concatenate([getattr(piece, name) for piece in pieces]) for name in ("x", "y", "strength"))
+    _, first = np.unique(x, return_index=True)
+    size = np.average([piece.size for piece in pieces], weights=[len(piece.x) for piece in pieces])
+    return Ridge(x[first], y[first], strength[first], float(size))
+
+
+def in_reading_order(ridges: list[Ridge]) -> list[Ridge]:
+    """From top to bottom, and pieces of one row from left to right."""
+    slope = common_slope(ridges)
+    rows: list[tuple[float, list[Ridge]]] = []
+    for level, ridge in sorted(((float((r.y - slope * r.x).mean()), r) for r in ridges), key=lambda item: item[0]):
+        if rows and level - rows[-1][0] < 0.3 * ridge.size:
+            rows[-1][1].append(ridge)
+        else:
+            rows.append((level, [ridge]))
+    return [ridge for _, row in rows for ridge in sorted(row, key=lambda ridge: ridge.x[0])]

@@ -1,0 +1,72 @@
+"""A part of the scan, turned upright and scaled, and the way back."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import shapely
+
+from ocrd_htrmix.arrays import Pixels, Points
+from ocrd_htrmix.geometry import bounds, transform
+from ocrd_htrmix.images import rescale
+from ocrd_htrmix.layout import box_outline
+
+
+@dataclass(frozen=True)
+class Block:
+    """Where to look for lines."""
+
+    area: shapely.Geometry
+    angle: float = 0  # the clockwise turn in degrees that is known to set it upright
+    may_turn: bool = True
+    taken: shapely.Geometry = shapely.Polygon()  # lines that lie here belong to another region
+    is_region: bool = True  # False for a whole page, which may hold several columns or no text at all
+
+    @property
+    def widest_gap(self) -> float:
+        """Within a line, in script sizes."""
+        return 6 if self.is_region else 0.8
+
+
+@dataclass(frozen=True)
+class FoundLine:
+    outline: Points
+    baseline: Points
+
+
+@dataclass(frozen=True)
+class View:
+    grey: Pixels
+    matrix: Points  # from the page to the view
+
+    @classmethod
+    def of(cls, scan: Pixels, area: shapely.Geometry, angle: float, scale: float, margin: int) -> "View":
+        """`area` turned clockwise by `angle`, with `margin` px of the view around it."""
+        matrix = cv2.getRotationMatrix2D((0, 0), -angle, scale)
+        left, top, right, bottom = bounds(transform(shapely.get_coordinates(area), matrix))
+        matrix[:, 2] = margin - left, margin - top
+        return cls(warp(scan, matrix, int(right - left) + 2 * margin + 1, int(bottom - top) + 2 * margin + 1), matrix)
+
+    def mask(self, area: shapely.Geometry) -> Pixels:
+        mask = np.zeros_like(self.grey)
+        for part in shapely.get_parts(area):
+            ring = transform(shapely.get_coordinates(part.exterior), self.matrix)
+            cv2.fillPoly(mask, [ring.round().astype(np.int32)], (1,))
+        return mask
+
+    def to_page(self, points: Points) -> Points:
+        return transform(points, cv2.invertAffineTransform(self.matrix))
+
+
+def warp(scan: Pixels, matrix: Points, width: int, height: int) -> Pixels:
+    """An affine warp that does not alias, and touches only the part of the scan that it needs."""
+    needed = bounds(transform(box_outline(0, 0, width, height), cv2.invertAffineTransform(matrix)))
+    limit = np.array(scan.shape[::-1])
+    start = np.clip(needed[:2].astype(int) - 2, 0, limit - 1)
+    end = np.clip(needed[2:].astype(int) + 3, start + 1, limit)
+    part = scan[start[1] : end[1], start[0] : end[0]]
+    scale = np.sqrt(abs(np.linalg.det(matrix[:, :2])))
+    small = rescale(part, scale) if scale < 0.7 else part
+    zoom = np.divide(part.shape[::-1], small.shape[::-1])
+    local = np.column_stack([matrix[:, :2] * zoom, transform(start + (zoom - 1) / 2, matrix)])
+    return cv2.warpAffine(small, local, (width, height), borderValue=(float(np.median(small[::4, ::4])),))

@@ -1,0 +1,79 @@
+"""Composes notes from real lines. Handwriting and print pass through the same steps, so neither gives itself away."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from ocrd_htrmix.arrays import Pixels
+from ocrd_htrmix.training.groundtruth import Sample
+from ocrd_htrmix.training.selection import grouped
+
+
+class InkBank:
+    """Lines by writer or typeface."""
+
+    def __init__(self, samples: Sequence[Sample]) -> None:
+        books = grouped(
+            [sample for sample in samples if sample.ink.shape[1] > 3 * len(sample.ink)], lambda s: s.manuscript
+        )
+        self._books = [[sample.ink for sample in lines] for lines in books.values()]
+        weights = np.array([min(len(lines), 100) for lines in self._books], float)
+        self._weights = weights / weights.sum()
+        self._numbers = [sample.ink for sample in samples if sample.text.strip(".").isdigit() and len(sample.text) < 5]
+
+    def __bool__(self) -> bool:
+        return bool(self._books)
+
+    def block(
+        self, lines: int, width: float, tidy: bool, random: np.random.Generator, seed: int | None = None
+    ) -> Pixels:
+        """`lines` lines of one book, each up to `width` line heights long; `tidy` sets them as a printer would.
+
+        Blocks with the same `seed` come from the same book.
+        """
+        chooser = random if seed is None else np.random.default_rng(seed)
+        book = self._books[chooser.choice(len(self._books), p=self._weights)]
+        height = len(book[0])
+        pitch = height * (random.uniform(0.75, 1) if tidy else random.uniform(0.62, 1.1))
+        stretch = random.uniform(0.95, 1.25) if tidy else random.uniform(0.9, 1.7)
+        columns, drift = int(width * height / stretch), 0 if tidy else random.normal(0, 0.06)
+        canvas = np.zeros((int(pitch * lines + 1.5 * height), columns + 4 * height), np.uint8)
+        for row in range(lines):
+            share = (
+                random.uniform(0.3, 1) if row == lines - 1 and lines > 1 else random.uniform(0.85 if tidy else 0.65, 1)
+            )
+            piece = _words(book[random.integers(len(book))], int(columns * share), random)
+            jitter = np.zeros(2) if tidy else random.normal(0, (0.12, 0.04))
+            left = int(np.clip(1 + jitter[0] + drift * row, 0, 3) * height)
+            top = int(pitch * row + np.clip(0.2 + jitter[1], 0, 0.4) * height)
+            slot = canvas[top : top + height, left : left + piece.shape[1]]
+            np.maximum(slot, piece[:, : slot.shape[1]], out=slot)
+        return cv2.resize(canvas, None, fx=stretch, fy=1)
+
+    def number(self, random: np.random.Generator) -> Pixels | None:
+        return self._numbers[random.integers(len(self._numbers))] if self._numbers else None
+
+
+def _words(line: Pixels, width: int, random: np.random.Generator) -> Pixels:
+    """About `width` columns of the line, cut where it has the least ink, and without the grain of its paper."""
+    height = len(line)
+    if line.shape[1] > width + height:
+        profile = cv2.blur(line.sum(0, np.float32)[None], (7, 1))[0]
+        start = random.integers(line.shape[1] - width - height)
+        left, right = (int(at + profile[at : at + height].argmin()) for at in (start, start + width))
+        line = line[:, left : max(right, left + height // 2)]
+    return cv2.convertScaleAbs(cv2.subtract(line, np.full_like(line, 35)), alpha=255 / 220)
+
+
+def turned(ink: Pixels, angle: float, scale: float) -> Pixels:
+    """Scaled, turned, and cropped to the ink."""
+    ink = cv2.resize(
+        ink, (max(2, round(ink.shape[1] * scale)), max(2, round(len(ink) * scale))), interpolation=cv2.INTER_AREA
+    )
+    matrix = cv2.getRotationMatrix2D((0, 0), angle, 1)
+    corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * ink.shape[::-1] @ matrix[:, :2].T
+    matrix[:, 2] = -corners.min(0)
+    ink = cv2.warpAffine(ink, matrix, np.ptp(corners, axis=0).astype(int) + 1, flags=cv2.INTER_CUBIC)
+    left, top, width, height = cv2.boundingRect((ink > 50).astype(np.uint8))
+    return ink[top : top + height, left : left + width]

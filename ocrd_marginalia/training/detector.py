@@ -1,0 +1,109 @@
+"""Trains or adapts the detector on real and synthesised pages."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ocrd_htrmix.errors import InputError
+from ocrd_htrmix.store import StoredModel, pack_weights, save_model
+from ocrd_htrmix.training.loop import Plan, fit
+from ocrd_htrmix.training.stage import checkpoint_file, forget_checkpoints
+
+from ..catalog import DETECTOR
+from ..detection.classes import NOTES, Kind
+from ..detection.detector import load_network
+from ..detection.networks import ARCHITECTURES, PageNetwork
+from ..synthesis.pages import LabelledPage, Synthesiser
+from .wear import wear
+
+_PAGES_PER_SHARD = 2
+
+
+def train_detector(
+    pages: Sequence[LabelledPage],
+    synthesiser: Synthesiser | None,
+    base: StoredModel | Path | None,
+    architecture: str,
+    plan: Plan,
+    output: Path,
+) -> None:
+    notes = sum(found.kind in NOTES for page in pages for found in page.objects)
+    if not notes and not synthesiser:
+        raise InputError(f"no note is marked on any of the {len(pages)} pages")
+    torch.manual_seed(plan.seed)
+    network = load_network(base) if base else _from_imagenet(architecture)
+    resume = checkpoint_file(output, network, (plan, [page.objects for page in pages], bool(synthesiser)))
+    fit(network, PageBatches(pages, synthesiser), None, plan, resume)
+    name = next(name for name, kind in ARCHITECTURES.items() if isinstance(network, kind))
+    training = {
+        "base": base.name if base else network.imagenet_name,
+        "pages": len(pages),
+        "notes": notes,
+        "steps": plan.steps,
+    }
+    card = (
+        f"# {output.resolve().name}\n\nA detector for `ocrd-marginalia-detect -P model FOLDER`: the network {name}, "
+        f"trained from {training['base']} on {len(pages)} pages with {notes} notes.\n"
+    )
+    description = {"kind": DETECTOR, "network": name, "training": training}
+    save_model(output, description, {"weights": pack_weights(network.state_dict())}, card)
+    forget_checkpoints(output)
+
+
+def _from_imagenet(architecture: str) -> PageNetwork:
+    network = ARCHITECTURES[architecture]()
+    try:
+        import timm
+    except ImportError:
+        raise InputError("--base none: starts from ImageNet weights, which needs timm (the extra 'train')") from None
+    network.start_from_imagenet(timm.create_model(network.imagenet_name, pretrained=True).state_dict())
+    return network
+
+
+class PageBatches:
+    """The Faster R-CNN losses on augmented pages. Pages with notes and those of small books come up more often."""
+
+    def __init__(self, pages: Sequence[LabelledPage], synthesiser: Synthesiser | None) -> None:
+        self._pages, self._synthesiser = pages, synthesiser
+        sizes = Counter(page.book for page in pages)
+        weights = [
+            sizes[page.book] ** -0.5 * (2.5 if any(found.kind in NOTES for found in page.objects) else 1)
+            for page in pages
+        ]
+        self._weights = np.array(weights) / sum(weights)
+
+    def sample(self, random: np.random.Generator) -> LabelledPage:
+        page = self._pages[random.choice(len(self._pages), p=self._weights)]
+        if self._synthesiser:
+            page = self._synthesiser(page, random)
+        if random.random() < 0.25:
+            width = page.grey.shape[1]
+            mirrored = [
+                replace(found, box=found.box[[2, 1, 0, 3]] * (-1, 1, -1, 1) + (width, 0) * 2) for found in page.objects
+            ]
+            page = replace(page, grey=np.ascontiguousarray(page.grey[:, ::-1]), objects=mirrored)
+        return replace(page, grey=wear(page.grey, random))
+
+    def __call__(self, network: nn.Module, number: int, random: np.random.Generator) -> Tensor:
+        assert isinstance(network, PageNetwork)
+        # One by one: pages differ in shape, and padding them alike costs more than batching saves.
+        losses = [self._loss(network, self.sample(random), random) for _ in range(_PAGES_PER_SHARD)]
+        return torch.stack(losses).mean()
+
+    def _loss(self, network: PageNetwork, page: LabelledPage, random: np.random.Generator) -> Tensor:
+        device = next(network.parameters()).device
+        prepared = network.prepare(page.grey, random.uniform(0.75, 1.1))
+        scale = np.tile(np.divide(prepared.shape[1::-1], page.grey.shape[::-1]), 2)
+        boxes = np.clip(
+            np.reshape([found.box for found in page.objects], (-1, 4)) * scale, 0, prepared.shape[1::-1] * 2
+        )
+        visible = (boxes[:, 2:] - boxes[:, :2]).min(1, initial=np.inf) >= 2
+        corners = torch.tensor(boxes[visible], dtype=torch.float32, device=device)
+        kinds = torch.tensor(np.array([found.kind for found in page.objects], int)[visible], device=device)
+        target = {"boxes": corners[kinds > 0], "labels": kinds[kinds > 0], "unknown": corners[kinds == Kind.UNKNOWN]}
+        return torch.stack(list(network.run([prepared], [target]).values())).sum()

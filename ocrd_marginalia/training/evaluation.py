@@ -1,0 +1,50 @@
+"""Scores a detector on annotated pages."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ocrd_htrmix.console import progress_bar
+from ocrd_htrmix.geometry import bounds
+from ocrd_htrmix.hardware import pick_device
+from ocrd_htrmix.images import read_colour
+from ocrd_htrmix.store import StoredModel
+from ocrd_htrmix.training.sources import Source
+
+from ..detection.classes import NOTES, Detection, Kind
+from ..detection.detector import Detector, load_network, settle
+from ..detection.scores import PageResult, paper_iou, summary
+from .labels import zone_kind
+from .pages import is_note, iterate_pages
+
+Figures = dict[str, dict[str, float | None]]
+
+
+def evaluate_detector(sources: Sequence[Source], model: StoredModel | Path, threshold: float, device: str) -> Figures:
+    detector = Detector(load_network(model), pick_device(device))
+    groups = {"all": NOTES, "handwritten": (Kind.HANDWRITTEN,), "printed": (Kind.PRINTED,)}
+    results: dict[str, list[PageResult]] = {name: [] for name in groups}
+    with progress_bar("detecting", None) as advance:
+        for page in iterate_pages(sources, None):
+            truth = [
+                Detection(zone_kind(z, Kind.HANDWRITTEN), bounds(z.outline))
+                for z in page.zones
+                if is_note(z) and z.outline is not None
+            ]
+            candidates = detector.candidates(read_colour(page.image) if detector.wants_colour else page.grey)
+            settled = settle(candidates, 0)
+            for name, kinds in groups.items():
+                boxes = np.reshape([note.box for note in truth if note.kind in kinds], (-1, 4))
+                iou = paper_iou(boxes, [found for found in candidates if found.kind in kinds], page.grey.shape)
+                results[name].append(PageResult(boxes, [found for found in settled if found.kind in kinds], iou))
+            advance()
+    return {name: summary(pages, threshold) for name, pages in results.items()}
+
+
+def table_of(figures: Figures) -> str:
+    rows = [["", *figures]]
+    for key in figures["all"]:
+        values = (group[key] for group in figures.values())
+        rows.append([key, *("-" if value is None else f"{value:g}" for value in values)])
+    return "\n".join(f"{name:<20}" + "".join(f"{cell:>13}" for cell in cells) for name, *cells in rows)
