@@ -1,20 +1,27 @@
 """The `htrmix` command. Frameworks are imported inside the commands, so that `--help` is quick."""
 
+import functools
+import json
 import re
 from pathlib import Path
 from typing import Any
 
 import click
 
-from .commandline import PATH, Commands, device_option, output_option, seed_option, source_options
+from .commandline import PATH, Commands, device_option, json_option, output_option, seed_option, source_options
 from .console import say
 from .engines import catalog
+from .engines.interface import Recognizer
 from .errors import InputError
-from .store import check_output_folder
+from .store import CARD, check_output_folder
 from .text import NORMALIZATIONS
 from .training.groundtruth import Sample, import_lines
 from .training.sources import Source
 
+normalization_option = click.option(
+    "--normalization", type=click.Choice(list(NORMALIZATIONS)), default="none", help="Changes to the transcriptions."
+)
+model_option = click.option("--model", default=catalog.AUTO, help="A bundled name or a model folder.")
 trust_option = click.option(
     "--trust-machine-text", "trust", is_flag=True, help="Also take lines that look like uncorrected machine output."
 )
@@ -34,7 +41,7 @@ def main() -> None:
 )
 @click.option("--base", help="Model to start from, or 'none'.  [default: print for the compact network, else none]")
 @click.option("--network", type=click.Choice(["compact", "def", "htr+", "deep3"]), help="[default: compact]")
-@click.option("--normalization", type=click.Choice(list(NORMALIZATIONS)), default="none", help="Changes to the text.")
+@normalization_option
 @click.option("--epochs", type=click.FloatRange(0, min_open=True), default=20.0, help="Passes over all lines.")
 @click.option("--balanced-epochs", type=click.FloatRange(0), default=2.0, help="Passes over a balanced selection.")
 @click.option("--style-epochs", type=click.FloatRange(0, min_open=True), default=3.0, help="Passes over each style.")
@@ -61,11 +68,7 @@ def train(
     if start and network not in (None, start["network"]):
         raise InputError(f"model {base}: is a {start['network']} network, not {network}")
 
-    def read(wanted: list[Source]) -> list[Sample]:
-        truth = import_lines(wanted, NORMALIZATIONS[normalization], trust, cache)
-        say(truth.summary())
-        return truth.samples
-
+    read = functools.partial(_read, normalization=normalization, trust=trust, cache=cache)
     by_style: dict[str, list[Source]] = {}
     for style in styles:
         if not (match := re.fullmatch(r"([\w-]+)=(.+)", style)):
@@ -80,3 +83,127 @@ def train(
     recipe = Recipe(network or "compact", **settings)
     train_mixed(hands, style_lines, start, NORMALIZATIONS[normalization], recipe, output)
     say(f"Saved the model in {output}")
+
+
+@main.command()
+@source_options
+@output_option
+@click.option("--base", help="Mixed model to start from.  [default: the bundled one that reads the lines best]")
+@normalization_option
+@click.option("--folds", type=click.IntRange(1, 10), default=1, help="Train this many voters on cross folds.")
+@click.option("--steps", type=click.IntRange(1), help="Training steps.  [default: grows with the number of lines]")
+@trust_option
+@seed_option
+@device_option
+def finetune(
+    sources: list[Source], output: Path, base: str | None, normalization: str, trust: bool, **settings: Any
+) -> None:
+    """Adapt a mixed model to a manuscript's corrected lines. The same command resumes."""
+    bases = [catalog.mixed_model_of(catalog.find(base))] if base else catalog.bundled()
+    if output.resolve() in [model.folder.resolve() for model in bases]:
+        raise InputError(f"{output}: is the mixed model to start from; choose another output folder")
+    samples = _read(sources, normalization, trust)
+    if len(samples) < (fewest := max(5, 2 * settings["folds"])):
+        raise InputError(f"{sources[0].path}: has {len(samples)} usable lines; adapting needs at least {fewest}")
+    check_output_folder(output)
+
+    from .adapting.finetune import finetune as adapt
+
+    outcome = adapt(samples, bases, NORMALIZATIONS[normalization], output, **settings)
+    rates = f"{outcome.before:.2%} with {outcome.base}, {outcome.after:.2%} with {output}"
+    click.echo(f"CER on {outcome.lines} held-back lines: {rates}")
+
+
+@main.command("eval")
+@source_options
+@model_option
+@click.option("--beam-search/--no-beam-search", default=True, help="Decode with the model's language model.")
+@click.option("--masked-model", default="", help="Hugging Face name or folder of a BERT that corrects doubtful words.")
+@normalization_option
+@click.option("--confusions", type=click.IntRange(0), default=15, help="How many of the commonest confusions to list.")
+@json_option
+@trust_option
+@device_option
+def evaluate(
+    sources: list[Source], normalization: str, confusions: int, as_json: bool, trust: bool, **options: Any
+) -> None:
+    """Read transcribed lines, and print the error rates and the commonest confusions."""
+    recognizer = _recognizer(catalog.Options(**options))
+
+    from .adapting.evaluation import evaluate as score
+    from .adapting.evaluation import print_report
+
+    report = score(recognizer, _read(sources, normalization, trust, height=recognizer.height), confusions)
+    if as_json:
+        click.echo(json.dumps(report, ensure_ascii=False))
+    else:
+        print_report(report)
+
+
+@main.command()
+@source_options
+@output_option
+@model_option
+@click.option("--lines", type=click.IntRange(1), default=60, help="How many lines to suggest.")
+@click.option("--pages", type=click.IntRange(1), help="Suggest this many whole pages instead.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["page", "text"]),
+    default="page",
+    help="PAGE with scans, or line images with text files.",
+)
+@json_option
+@device_option
+def suggest(
+    sources: list[Source], output: Path, lines: int, pages: int | None, form: str, as_json: bool, **options: Any
+) -> None:
+    """Write out the lines whose correction will help most, and estimate the present CER."""
+    if len(sources) > 1:
+        raise InputError(f"{sources[1].path}: suggest takes one manuscript at a time")
+    if output.is_file() or any(output.glob("*")):
+        raise InputError(f"{output}: is not empty and may hold corrections; choose a new folder")
+    recognizer = _recognizer(catalog.Options(**options))
+
+    from .adapting.suggest import suggest as choose
+
+    found = choose(sources[0], recognizer, pages or lines, bool(pages), form == "text", output)
+    rows = [
+        {
+            "page": c.layout.file.name,
+            "line": c.line.id,
+            "confidence": round(c.reading.confidence, 4),
+            "reading": c.reading.text,
+        }
+        for c in found.chosen
+    ]
+    if as_json:
+        report = {"open_lines": found.open_lines, "estimated_cer": round(found.estimated_cer, 4), "suggested": rows}
+        click.echo(json.dumps(report, ensure_ascii=False))
+        return
+    for row in rows:
+        click.echo("{page}\t{line}\t{confidence:.2f}\t{reading}".format(**row))
+    click.echo(f"Estimated CER of the {found.open_lines} uncorrected lines: {found.estimated_cer:.1%}")
+    say(
+        f"{len(rows)} lines to correct are in {output}" + ("; save each .pred.txt as .gt.txt" if form == "text" else "")
+    )
+
+
+@main.command()
+def models() -> None:
+    """List the bundled models."""
+    for model in catalog.bundled():
+        click.echo(f"{model.name:<10}{model.description.get('summary', '')}\n{'':<10}{model.folder / CARD}")
+
+
+def _read(sources: list[Source], normalization: str, trust: bool, **options: Any) -> list[Sample]:
+    truth = import_lines(sources, NORMALIZATIONS[normalization], trust, **options)
+    say(truth.summary())
+    return truth.samples
+
+
+def _recognizer(options: catalog.Options) -> Recognizer:
+    options.check()
+    from .engines.loading import load_recognizer
+
+    return load_recognizer(options)

@@ -27,6 +27,7 @@ class Commands(click.Group):
 
 
 output_option = click.option("-o", "--output", type=PATH, required=True, help="Folder to write.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 seed_option = click.option("--seed", type=click.IntRange(0), default=0, help="Seed of all random choices.")
 device_option = click.option(
     "--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", help="auto takes a GPU if there is one."

@@ -5,7 +5,15 @@ from pathlib import Path
 
 import click
 
-from ocrd_htrmix.commandline import PATH, Commands, device_option, output_option, seed_option, source_options
+from ocrd_htrmix.commandline import (
+    PATH,
+    Commands,
+    device_option,
+    json_option,
+    output_option,
+    seed_option,
+    source_options,
+)
 from ocrd_htrmix.console import say
 from ocrd_htrmix.errors import InputError
 from ocrd_htrmix.store import check_output_folder
@@ -40,6 +48,15 @@ def run(
     from .run.chain import run_chain
 
     run_chain(inputs, group, output, {"detector": detector, "model": model, "device": device}, jobs)
+
+
+@main.command()
+@output_option
+def samples(output: Path) -> None:
+    """Draw a few sample pages to try the other commands on."""
+    from .synthesis.samples import write_samples
+
+    say(f"Wrote {len(write_samples(output))} pages to {output}")
 
 
 @main.command()
@@ -116,7 +133,7 @@ def train_lines(
 @source_options
 @click.option("--model", default="notes", help="Detection model: a bundled name or a folder.")
 @click.option("--threshold", type=click.FloatRange(0, 1), default=catalog.THRESHOLD, help="Least confidence of a note.")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
+@json_option
 @device_option
 def evaluate(sources: list[Source], model: str, threshold: float, as_json: bool, device: str) -> None:
     """Score the detector on pages with marked notes."""

@@ -36,3 +36,9 @@ class Options:
         self.candidates()
         if self.language_text and not read_text(self.language_text).strip():
             raise InputError(f"{self.language_text}: holds no text")
+
+
+def mixed_model_of(model: StoredModel) -> StoredModel:
+    """The model itself or, if it was adapted to a manuscript, the one that it was adapted from."""
+    origin = model["training"].get("adapted_from")
+    return find(origin) if origin else model

@@ -4,7 +4,7 @@ import functools
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -17,7 +17,7 @@ from ..files import atomic_file, read_text
 from ..geometry import baseline_pitch, outline_or_band
 from ..hardware import core_count
 from ..images import read_grey
-from ..layout import Layout, box_outline
+from ..layout import Layout, Line, box_outline
 from ..lineimage import UnusableLine, cut_line
 from ..text import Normalization, clean
 from .formats import read_layout
@@ -123,56 +123,61 @@ def _read_manuscript(name: str, files: list[Path], height: int) -> GroundTruth:
 
 
 def _read_file(manuscript: str, file: Path, height: int) -> GroundTruth:
-    truth = GroundTruth()
-    place = f"{manuscript}/{file.name}"
+    truth, place = GroundTruth(), f"{manuscript}/{file.name}"
+
+    def reject(reason: str, count: int = 1) -> None:
+        truth.reject(reason, place, count)
+
     if file.name.lower().endswith(TEXT_SUFFIX):
-        cuts = _pair_cuts(file, place, truth)
+        cuts = _cut_pair(file, height, reject)
+    elif layout := read_layout(file):
+        transcribed = sum(bool(clean(line.text)) for line in layout.lines)
+        reject("without text", len(layout.lines) - transcribed)
+        cuts = cut_lines(layout, lambda line: bool(clean(line.text)), height, reject)
     else:
-        layout = read_layout(file)
-        cuts = _page_cuts(layout, place, truth) if layout else iter(())
-    for text, machine_read, (grey, outline, baseline, angle) in cuts:
-        try:
-            ink = cut_line(grey, outline, baseline, height, angle).ink
-            truth.samples.append(Sample(manuscript, place, text, ink, machine_read))
-        except UnusableLine as error:
-            truth.reject(f"with an unusable outline, {error}", place)
+        return truth
+    truth.samples = [Sample(manuscript, place, line.text, ink, line.machine_read) for line, ink in cuts]
     return truth
 
 
-Cut = tuple[str, bool, tuple[Pixels, np.ndarray, np.ndarray | None, float]]
-
-
-def _pair_cuts(file: Path, place: str, truth: GroundTruth) -> Iterator[Cut]:
+def _cut_pair(file: Path, height: int, reject: Callable[[str], None]) -> Iterator[tuple[Line, Pixels]]:
     text = read_text(file).strip()
     image = image_beside(file.parent, file.name[: -len(TEXT_SUFFIX)])
     if not text:
-        truth.reject("without text", place)
+        reject("without text")
     elif "\n" in text:
-        truth.reject("with several lines of text for one image", place)
+        reject("with several lines of text for one image")
     elif image is None:
-        truth.reject("image not found", place)
+        reject("image not found")
     else:
         grey = read_grey(image)
-        yield text, False, (grey, box_outline(0, 0, grey.shape[1], grey.shape[0]), None, 0)
+        try:
+            yield Line("", None, None, text), cut_line(grey, box_outline(0, 0, *grey.shape[::-1]), None, height).ink
+        except UnusableLine as error:
+            reject(f"unusable, {error}")
 
 
-def _page_cuts(layout: Layout, place: str, truth: GroundTruth) -> Iterator[Cut]:
-    transcribed = [(zone, line) for zone in layout.zones for line in zone.lines if clean(line.text)]
-    truth.reject("without text", place, len(layout.lines) - len(transcribed))
-    if not transcribed:
-        return
+def cut_lines(
+    layout: Layout, wanted: Callable[[Line], bool], height: int, reject: Callable[[str], None]
+) -> Iterator[tuple[Line, Pixels]]:
+    """The wanted lines with their images. `reject` hears why each of the others among them is missing."""
+    lines = [(zone, line) for zone in layout.zones for line in zone.lines if wanted(line)]
     try:
-        grey, scale = load_scan(layout)
+        grey, scale = load_scan(layout) if lines else (np.zeros(0), 1)
     except UnusablePage as error:
-        truth.reject(str(error), place, len(transcribed))
+        for _ in lines:
+            reject(str(error))
         return
     pitch = functools.cache(lambda: baseline_pitch([line.baseline for line in layout.lines]))
-    for zone, line in transcribed:
+    for zone, line in lines:
         outline = outline_or_band(line.outline, line.baseline, pitch)
         if outline is None:
-            truth.reject("without an outline", place)
+            reject("without an outline")
         elif line.kind.lower().startswith(_NOT_RUNNING_TEXT):
-            truth.reject("tagged as initials, music or signatures", place)
+            reject("tagged as initials, music or signatures")
         else:
             baseline = None if line.baseline is None else line.baseline * scale
-            yield line.text, line.machine_read, (grey, outline * scale, baseline, zone.angle)
+            try:
+                yield line, cut_line(grey, outline * scale, baseline, height, zone.angle).ink
+            except UnusableLine as error:
+                reject(f"unusable, {error}")

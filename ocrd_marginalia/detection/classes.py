@@ -28,7 +28,8 @@ _KINDS = {
     "numbering|pagenumber": Kind.PAGE_NUMBER,
     "runningtitle|header": Kind.HEADER,
     "quiremark|catchword|signaturemark": Kind.CATCHWORD,
-    "dropcapital|stamp|seal|graphic|decoration|illustration|image|music|damage|digiti[sz]ation|separator|noise": Kind.BACKGROUND,
+    "dropcapital|stamp|seal|graphic|decoration|illustration|image": Kind.BACKGROUND,
+    "music|damage|digiti[sz]ation|separator|noise": Kind.BACKGROUND,
 }
 
 
