@@ -8,7 +8,16 @@ from typing import Any
 
 import click
 
-from .commandline import PATH, Commands, device_option, json_option, output_option, seed_option, source_options
+from .commandline import (
+    Commands,
+    cache_option,
+    device_option,
+    json_option,
+    output_option,
+    seed_option,
+    source_options,
+    trust_option,
+)
 from .console import say
 from .engines import catalog
 from .engines.interface import Recognizer
@@ -22,9 +31,6 @@ normalization_option = click.option(
     "--normalization", type=click.Choice(list(NORMALIZATIONS)), default="none", help="Changes to the transcriptions."
 )
 model_option = click.option("--model", default=catalog.AUTO, help="A bundled name or a model folder.")
-trust_option = click.option(
-    "--trust-machine-text", "trust", is_flag=True, help="Also take lines that look like uncorrected machine output."
-)
 
 
 @click.group(cls=Commands, context_settings={"show_default": True, "help_option_names": ["-h", "--help"]})
@@ -47,7 +53,7 @@ def main() -> None:
 @click.option("--style-epochs", type=click.FloatRange(0, min_open=True), default=3.0, help="Passes over each style.")
 @click.option("--rate", type=click.FloatRange(0, min_open=True), default=0.003, help="Highest learning rate.")
 @click.option("--folds", type=click.IntRange(1, 10), default=1, help="Train this many voters on cross folds.")
-@click.option("--cache", type=PATH, help="Folder that keeps the cut lines for later runs.")
+@cache_option
 @trust_option
 @seed_option
 @device_option
@@ -168,7 +174,7 @@ def suggest(
     from .adapting.suggest import suggest as choose
 
     found = choose(sources[0], recognizer, pages or lines, bool(pages), form == "text", output)
-    rows = [
+    rows: list[dict[str, Any]] = [
         {
             "page": c.layout.file.name,
             "line": c.line.id,

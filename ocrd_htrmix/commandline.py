@@ -28,6 +28,10 @@ class Commands(click.Group):
 
 output_option = click.option("-o", "--output", type=PATH, required=True, help="Folder to write.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+trust_option = click.option(
+    "--trust-machine-text", "trust", is_flag=True, help="Also take lines that look like uncorrected machine output."
+)
+cache_option = click.option("--cache", type=PATH, help="Folder that keeps the cut lines for later runs.")
 seed_option = click.option("--seed", type=click.IntRange(0), default=0, help="Seed of all random choices.")
 device_option = click.option(
     "--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", help="auto takes a GPU if there is one."

@@ -33,9 +33,17 @@ def as_area(outline: Points) -> shapely.Geometry:
     return polygon if polygon.is_valid else shapely.make_valid(polygon, method="structure", keep_collapsed=False)
 
 
+def only_area(geometry: shapely.Geometry) -> shapely.Geometry:
+    """Without the lines and points that an intersection leaves where two areas just touch."""
+    if isinstance(geometry, shapely.Polygon | shapely.MultiPolygon):
+        return geometry
+    return shapely.MultiPolygon([part for part in shapely.get_parts(geometry) if part.area])
+
+
 def fit_outlines(outlines: Sequence[Points], parent: shapely.Geometry) -> list[Points | None]:
     """The largest piece of each outline within `parent`, on the pixel grid; None where no area is left."""
-    clipped = shapely.intersection(np.array([as_area(outline) for outline in outlines], object), parent, grid_size=1)
+    areas = np.array([as_area(outline) for outline in outlines], object)
+    clipped = shapely.intersection(areas, only_area(parent), grid_size=1)
     return [_largest_ring(area) for area in clipped]
 
 

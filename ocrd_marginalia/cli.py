@@ -8,15 +8,19 @@ import click
 from ocrd_htrmix.commandline import (
     PATH,
     Commands,
+    cache_option,
     device_option,
     json_option,
     output_option,
     seed_option,
     source_options,
+    trust_option,
 )
 from ocrd_htrmix.console import say
 from ocrd_htrmix.errors import InputError
 from ocrd_htrmix.store import check_output_folder
+from ocrd_htrmix.text import NORMALIZATIONS
+from ocrd_htrmix.training.groundtruth import import_lines
 from ocrd_htrmix.training.sources import Source
 
 from . import catalog
@@ -71,7 +75,7 @@ def samples(output: Path) -> None:
 @click.option("--plain-pages", type=click.IntRange(1), help="Take at most this many pages without notes from a book.")
 @click.option("--steps", type=click.IntRange(1), default=300, help="Training steps, of four pages each.")
 @click.option("--rate", type=RATE, default=0.0002, help="Highest learning rate.")
-@click.option("--cache", type=PATH, help="Folder that keeps the cut lines for later runs.")
+@cache_option
 @seed_option
 @device_option
 def train(
@@ -126,6 +130,40 @@ def train_lines(
     from .training.lines import train_line_finder
 
     train_line_finder(sources, start, Plan("line finder", steps, rate, seed=seed, device=device), output)
+    say(f"Saved the model in {output}")
+
+
+@main.command("train-words")
+@source_options
+@output_option
+@click.option("--base", default="words", help="Word splitter to adapt, or 'none'.")
+@click.option("--steps", type=click.IntRange(1), default=300, help="Training steps, of about forty lines each.")
+@click.option("--rate", type=RATE, default=0.001, help="Highest learning rate.")
+@cache_option
+@trust_option
+@seed_option
+@device_option
+def train_words(
+    sources: list[Source],
+    output: Path,
+    base: str,
+    steps: int,
+    rate: float,
+    cache: Path | None,
+    trust: bool,
+    seed: int,
+    device: str,
+) -> None:
+    """Train or adapt the word splitter on transcribed lines. The same command resumes."""
+    start = None if base == "none" else catalog.find_word_splitter(base)
+    truth = import_lines(sources, NORMALIZATIONS["graphemic"], trust, cache)
+    say(truth.summary())
+    check_output_folder(output)
+    from ocrd_htrmix.training.loop import Plan
+
+    from .training.words import train_word_splitter
+
+    train_word_splitter(truth.samples, start, Plan("word splitter", steps, rate, seed=seed, device=device), output)
     say(f"Saved the model in {output}")
 
 

@@ -7,8 +7,8 @@ import shapely
 from ocrd_models.ocrd_page import BorderType, PageType, RegionRefType, RelationsType, RelationType, TextRegionType
 
 from ocrd_htrmix.arrays import Points
-from ocrd_htrmix.geometry import as_area, bounds, fit_outlines
-from ocrd_htrmix.page.elements import Identifiers, area_of, coords, outline_of, text_regions_in
+from ocrd_htrmix.geometry import as_area, bounds, fit_outlines, only_area
+from ocrd_htrmix.page.elements import Identifiers, area_of, content_area, coords, outline_of, scan_area, text_regions_in
 
 from .detection.boxes import gaps
 from .detection.classes import NOTES, Detection, Kind
@@ -25,12 +25,11 @@ def place(page: PageType, found: Sequence[Outlined]) -> int:
     """Add the notes and, if the page has no text regions, all else. Returns the number of notes."""
     ids = Identifiers(page)
     existing = [region for region, _ in text_regions_in(page)]
-    scan = shapely.box(0, 0, page.imageWidth, page.imageHeight)
     if not existing:
         _add_body(page, [item for item in found if item[0].kind not in NOTES], ids)
     notes, added = [], []
     for note, outline in _in_sequence([item for item in found if item[0].kind in NOTES], page):
-        area = as_area(outline).intersection(scan)
+        area = only_area(as_area(outline).intersection(scan_area(page)))
         twins = [region for region in existing if _is_twin(area_of(region, page), area)]
         for region in twins:
             if region.type_ in (*_BODY_TYPES, "marginalia"):
@@ -58,7 +57,7 @@ def _in_sequence(found: list[Outlined], page: PageType) -> list[Outlined]:
 
 def _add_body(page: PageType, found: list[Outlined], ids: Identifiers) -> None:
     """Page numbers and running titles come first and catchwords last, so that no column is interrupted."""
-    frame = area_of(page.Border, page) if page.Border else shapely.box(0, 0, page.imageWidth, page.imageHeight)
+    frame = content_area(page)
     for kinds in (Kind.PAGE_NUMBER, Kind.HEADER), (Kind.TEXT,), (Kind.CATCHWORD,):
         for item, outline in _in_sequence([pair for pair in found if pair[0].kind in kinds], page):
             fitted = fit_outlines([outline], frame)[0]

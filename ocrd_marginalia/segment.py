@@ -1,39 +1,54 @@
 """The processor `ocrd-marginalia-segment`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import shapely
 from ocrd_models.ocrd_page import BaselineType, PageType, TextLineType, TextRegionType, WordType
 
 from ocrd_htrmix.arrays import Pixels
 from ocrd_htrmix.geometry import as_area, bounds, fit_baseline, fit_outlines
-from ocrd_htrmix.page.elements import Identifiers, area_of, coords, points_text, regions_in, text_regions_in
+from ocrd_htrmix.page.elements import (
+    Identifiers,
+    area_of,
+    content_area,
+    coords,
+    points_text,
+    regions_in,
+    text_regions_in,
+)
 from ocrd_htrmix.page.lines import LineCutter
 from ocrd_htrmix.page.processor import PageProcessor, command_for
 
-from .catalog import find_line_finder
+from .catalog import find_line_finder, find_word_splitter
 from .order import enter_reading_order, reading_sequence
 from .segmentation.blocks import blocks_of
 from .segmentation.projection import project_lines, project_words
 from .segmentation.view import Block, FoundLine
-from .segmentation.words import split_words
-
-LineFinder = Callable[[Pixels, Block], tuple[list[FoundLine], float]]
-_WORD_HEIGHT = 64
 
 
-class Segment(PageProcessor[LineFinder]):
+@dataclass(frozen=True)
+class Method:
+    lines: Callable[[Pixels, Block], tuple[list[FoundLine], float]]
+    words: Callable[[Sequence[Pixels]], list[list[tuple[int, int]]]]
+    word_height: int  # of the line images that `words` takes
+
+
+class Segment(PageProcessor[Method]):
     name = "ocrd-marginalia-segment"
 
     def setup(self) -> None:
-        self._stored = find_line_finder(self.locate(self.parameter["model"]))
+        self._line_model = find_line_finder(self.locate(self.parameter["model"]))
+        self._word_model = find_word_splitter(self.locate(self.parameter["word_model"]))
 
-    def load(self) -> LineFinder:
+    def load(self) -> Method:
         if self.parameter["method"] == "projection":
-            return project_lines
+            return Method(project_lines, lambda inks: list(map(project_words, inks)), 64)
         from .segmentation.learned import LearnedLines
+        from .segmentation.words import LearnedWords, WordNet
 
-        return LearnedLines(self._stored, self.claim_device())
+        device = self.claim_device()
+        return Method(LearnedLines(self._line_model, device), LearnedWords(self._word_model, device), WordNet.height)
 
     def annotate(self, page: PageType, scan: Pixels) -> str:
         if self.parameter["overwrite_lines"]:
@@ -59,17 +74,19 @@ class Segment(PageProcessor[LineFinder]):
                 continue
             others = [area_of(line, page) for n in neighbours.query(areas[k]) for line in regions[n][0].TextLine]
             block = Block(areas[k], angle, region.orientation is None, shapely.union_all(others))
-            lines, found_angle = self.model(scan, block)
+            lines, found_angle = self.model.lines(scan, block)
             if found_angle != angle:
                 region.orientation = _page_angle(found_angle)
             count += _add_lines(region, areas[k], lines, ids)
         return count
 
     def _fill_page(self, page: PageType, scan: Pixels, ids: Identifiers) -> int:
-        area = area_of(page.Border, page) if page.Border else shapely.box(0, 0, page.imageWidth, page.imageHeight)
+        area = content_area(page)
         if area.area < 9:
             return 0
-        lines, angle = self.model(scan, Block(area, page.orientation or 0, page.orientation is None, is_region=False))
+        lines, angle = self.model.lines(
+            scan, Block(area, page.orientation or 0, page.orientation is None, is_region=False)
+        )
         blocks, count = blocks_of(lines), 0
         for k in reading_sequence([bounds(outline) for outline, _ in blocks], angle):
             if (outline := fit_outlines([blocks[k][0]], area)[0]) is not None:
@@ -81,18 +98,13 @@ class Segment(PageProcessor[LineFinder]):
         return count
 
     def _add_words(self, page: PageType, scan: Pixels, ids: Identifiers) -> int:
-        split = project_words if self.parameter["method"] == "projection" else split_words
-        cutter, count = LineCutter(page, scan, _WORD_HEIGHT, self.logger), 0
-        for region, angle in text_regions_in(page):
-            for line in region.TextLine:
-                if not line.Word and (image := cutter.cut(line, angle)):
-                    spans = _padded(split(image.ink), _WORD_HEIGHT // 12)
-                    fitted = fit_outlines([image.slice_outline(*span) for span in spans], area_of(line, page))
-                    line.Word = [
-                        WordType(id=ids.new(f"{line.id}_w"), Coords=coords(o)) for o in fitted if o is not None
-                    ]
-                    count += len(line.Word)
-        return count
+        cutter = LineCutter(page, scan, self.model.word_height, self.logger)
+        lines = [(line, angle) for region, angle in text_regions_in(page) for line in region.TextLine if not line.Word]
+        cut = [(line, image) for line, angle in lines if (image := cutter.cut(line, angle))]
+        for (line, image), spans in zip(cut, self.model.words([image.ink for _, image in cut]), strict=True):
+            fitted = fit_outlines([image.slice_outline(*span) for span in spans], area_of(line, page))
+            line.Word = [WordType(id=ids.new(f"{line.id}_w"), Coords=coords(o)) for o in fitted if o is not None]
+        return sum(len(line.Word) for line, _ in cut)
 
 
 def _add_lines(region: TextRegionType, area: shapely.Geometry, lines: list[FoundLine], ids: Identifiers) -> int:
@@ -104,13 +116,6 @@ def _add_lines(region: TextRegionType, area: shapely.Geometry, lines: list[Found
     if region.textLineOrder == "bottom-to-top":
         region.TextLine.reverse()
     return len(region.TextLine)
-
-
-def _padded(spans: list[tuple[int, int]], margin: int) -> list[tuple[float, float]]:
-    """Widened by `margin`, but no further than halfway to the next."""
-    middles = [(left[1] + right[0]) / 2 for left, right in zip(spans, spans[1:], strict=False)]
-    limits = zip(spans, [-margin, *middles], [*middles, float("inf")], strict=False)
-    return [(max(start - margin, low), min(end + margin, high)) for (start, end), low, high in limits]
 
 
 def _page_angle(angle: float) -> float:

@@ -82,7 +82,6 @@ def evidence(frames: Floats, path: list[Token]) -> tuple[float, int]:
     """The log probability of a reading over all its alignments, and the number of choices behind it."""
     present, targets = np.unique([BLANK, *(number for number, _ in path)], return_inverse=True)
     logs = torch.from_numpy(np.log(frames[:, present] + 1e-12))
-    loss = torch.nn.functional.ctc_loss(
-        logs, torch.from_numpy(targets[1:]), (len(frames),), (len(path),), reduction="sum"
-    )  # type: ignore[arg-type]
+    lengths = torch.tensor(len(frames)), torch.tensor(len(path))
+    loss = torch.nn.functional.ctc_loss(logs, torch.from_numpy(targets[1:]), *lengths, reduction="sum")
     return min(0.0, -float(loss)), len(path) + 1

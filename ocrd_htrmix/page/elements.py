@@ -9,7 +9,7 @@ import shapely
 from ocrd_models.ocrd_page import CoordsType, PageType, TextRegionType
 
 from ..arrays import Points
-from ..geometry import as_area
+from ..geometry import as_area, only_area
 from ..layout import parse_points
 
 _REGION_LISTS = [name[4:] for name in dir(TextRegionType) if re.fullmatch(r"add_\w+Region", name)] + ["MapRegion"]
@@ -26,10 +26,15 @@ def baseline_of(line: Any) -> Points | None:
 
 def area_of(element: Any, page: PageType) -> shapely.Geometry:
     """The element's area, less what lies outside the scan."""
-    area = as_area(outline_of(element)).intersection(shapely.box(0, 0, page.imageWidth, page.imageHeight))
-    return (
-        area if isinstance(area, shapely.Polygon) else shapely.union_all([p for p in shapely.get_parts(area) if p.area])
-    )
+    return only_area(as_area(outline_of(element)).intersection(scan_area(page)))
+
+
+def scan_area(page: PageType) -> shapely.Geometry:
+    return shapely.box(0, 0, page.imageWidth, page.imageHeight)
+
+
+def content_area(page: PageType) -> shapely.Geometry:
+    return area_of(page.Border, page) if page.Border else scan_area(page)
 
 
 def points_text(points: Points) -> str:

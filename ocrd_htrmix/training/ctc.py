@@ -65,7 +65,7 @@ class LineBatches:
         ink = self.samples[number].ink
         if random.random() < _CLEAN_SHARE:
             return cv2.resize(ink, (width, self.height), interpolation=cv2.INTER_CUBIC)
-        other = self.samples[random.integers(len(self.samples))].ink
+        other = self.samples[int(random.integers(len(self.samples)))].ink
         return degrade(distort(ink, self.height, width, random), other, random)
 
 

@@ -1,6 +1,7 @@
 """Reads PAGE (any version) and ALTO leniently, as transcription tools export them."""
 
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from lxml import etree
@@ -10,7 +11,7 @@ from ..errors import InputError
 from ..layout import Layout, Line, Zone, box_outline, parse_points
 from ..text import fingerprint
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 
 def read_layout(file: Path) -> Layout | None:

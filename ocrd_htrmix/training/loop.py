@@ -141,9 +141,9 @@ class _Run:
             if id(weight) in own:
                 mean.lerp_(weight, share)
         if shard == 0:
-            for mean, statistic in zip(self.average.buffers(), self.replicas[0].buffers(), strict=True):
-                if mean.is_floating_point():
-                    mean.lerp_(statistic, share)
+            for running, statistic in zip(self.average.buffers(), self.replicas[0].buffers(), strict=True):
+                if running.is_floating_point():
+                    running.lerp_(statistic, share)
 
     def check(self, validate: Callable[[nn.Module], float]) -> float:
         error = validate(self.average)

@@ -14,13 +14,13 @@ import cv2
 from lxml import etree
 from ocrd import Workspace
 from ocrd_models import OcrdFile
-from ocrd_utils import EXT_TO_MIME, make_xml_id, pushd_popd
+from ocrd_utils import EXT_TO_MIME, pushd_popd
 
 from ocrd_htrmix.console import progress_bar, say
 from ocrd_htrmix.errors import InputError
 from ocrd_htrmix.files import write_atomically
 from ocrd_htrmix.hardware import core_count, keep_freed_memory
-from ocrd_htrmix.page.processor import PageProcessor, open_page, page_path, register_page, write_page
+from ocrd_htrmix.page.processor import PageProcessor, open_page, register_page, write_page
 from ocrd_htrmix.page.textlevels import page_text
 from ocrd_htrmix.recognize import Recognize
 
@@ -50,15 +50,15 @@ class _Chain:
                 return str(error).replace(str(copy), str(job.source.file))
             return str(error)
         write_atomically(Path(TEXT_FOLDER, f"{job.name}.txt"), page_text(document.get_Page()).encode())
-        write_page(document, RESULT_GROUP, _result_id(job))
+        write_page(document, RESULT_GROUP, job.result.stem)
         return None
 
     def _source(self, job: Job) -> OcrdFile:
         if isinstance(job.source, str):
             return self.workspace.download_file(next(self.workspace.mets.find_files(ID=job.source)))
-        image = save_scan(job.source, Path(IMAGE_GROUP, _image_id(job)))
+        image = save_scan(job.source, Path(IMAGE_GROUP, job.image_id))
         return OcrdFile(
-            etree.Element("file"), ID=_image_id(job), mimetype=EXT_TO_MIME[image.suffix], local_filename=image
+            etree.Element("file"), ID=job.image_id, mimetype=EXT_TO_MIME[image.suffix], local_filename=image
         )
 
 
@@ -75,7 +75,7 @@ def run_chain(
     workspace, jobs = prepare(inputs, group, output, (settings["detector"], settings["model"]))
     failed = 0
     with pushd_popd(workspace.directory):
-        todo = [job for job in jobs if not _is_done(job)]
+        todo = [job for job in jobs if not job.result.exists()]
         try:
             with progress_bar("reading pages", len(jobs), len(jobs) - len(todo)) as advance:
                 for error in _work(_Chain(workspace, processors), todo, workers or core_count()):
@@ -125,29 +125,20 @@ def _work(chain: _Chain, jobs: list[Job], workers: int) -> Iterator[str | None]:
 
 def _register(workspace: Workspace, jobs: list[Job]) -> None:
     """List the finished pages in the METS, in the order of the input."""
-    done = [job for job in jobs if _is_done(job)]
+    done = [job for job in jobs if job.result.exists()]
     listed = {file.ID for file in workspace.mets.find_files(fileGrp=RESULT_GROUP)}
     for job in done:
-        if _result_id(job) not in listed:
+        if job.result.stem not in listed:
             if isinstance(job.source, Scan) and (image := _copied_scan(job)):
                 details = {"local_filename": str(image), "mimetype": EXT_TO_MIME[image.suffix]}
-                workspace.add_file(IMAGE_GROUP, file_id=_image_id(job), page_id=job.page_id, **details)
-            register_page(workspace, RESULT_GROUP, _result_id(job), job.page_id)
+                workspace.add_file(IMAGE_GROUP, file_id=job.image_id, page_id=job.page_id, **details)
+            register_page(workspace, RESULT_GROUP, job.result.stem, job.page_id)
+    if isinstance(jobs[0].source, Scan):  # a page that failed at first must not end up last
+        for page in sorted(workspace.mets.get_physical_pages(return_divs=True), key=lambda div: int(div.get("ID")[2:])):
+            page.getparent().append(page)
     workspace.save_mets()
 
 
-def _image_id(job: Job) -> str:
-    return f"{IMAGE_GROUP}_{job.page_id}"
-
-
-def _result_id(job: Job) -> str:
-    return f"{RESULT_GROUP}_{make_xml_id(job.page_id)}"
-
-
 def _copied_scan(job: Job) -> Path | None:
-    candidates = (Path(IMAGE_GROUP, _image_id(job) + suffix) for suffix in (".jpg", ".png", ".tif", ".jp2"))
+    candidates = (Path(IMAGE_GROUP, job.image_id + suffix) for suffix in (".jpg", ".png", ".tif", ".jp2"))
     return next(filter(Path.exists, candidates), None)
-
-
-def _is_done(job: Job) -> bool:
-    return page_path(RESULT_GROUP, _result_id(job)).exists()

@@ -10,10 +10,11 @@ from pathlib import Path
 from lxml import etree
 from ocrd import Resolver, Workspace
 from ocrd_models import OcrdMets
-from ocrd_utils import MIMETYPE_PAGE
+from ocrd_utils import MIMETYPE_PAGE, make_xml_id
 
 from ocrd_htrmix.errors import InputError
 from ocrd_htrmix.files import atomic_file, read_text, write_atomically
+from ocrd_htrmix.page.processor import page_path
 
 from .scans import Scan, find_scans
 
@@ -28,6 +29,14 @@ class Job:
     name: str  # of its text file
     source: Scan | str  # a scan to bring in, or the id of a file in the METS
 
+    @property
+    def image_id(self) -> str:
+        return f"{IMAGE_GROUP}_{self.page_id}"
+
+    @property
+    def result(self) -> Path:
+        return page_path(RESULT_GROUP, make_xml_id(f"{RESULT_GROUP}_{self.page_id}"))
+
 
 def prepare(inputs: Sequence[Path], group: str | None, output: Path, settings: object) -> tuple[Workspace, list[Job]]:
     """A new workspace, or the one that an earlier run with the same input and settings began."""
@@ -35,7 +44,7 @@ def prepare(inputs: Sequence[Path], group: str | None, output: Path, settings: o
     if len(inputs) == 1 and path.suffix.lower() == ".xml":
         mets = _read_mets(path)
         jobs = _mets_jobs(mets, path, group)
-        _claim(output, [path.resolve()], (jobs, settings))
+        _claim(output, jobs, [path.resolve()] * len(jobs), settings)
         if not (output / "mets.xml").exists():
             _copy_files(mets, path, output)
     elif group:
@@ -44,7 +53,7 @@ def prepare(inputs: Sequence[Path], group: str | None, output: Path, settings: o
         scans = find_scans(inputs, output)
         names = _distinct([scan.name for scan in scans])
         jobs = [Job(f"P_{k:04}", name, scan) for k, (name, scan) in enumerate(zip(names, scans, strict=True), 1)]
-        _claim(output, [scan.file for scan in scans], (jobs, settings))
+        _claim(output, jobs, [scan.file for scan in scans], settings)
         mets = OcrdMets.empty_mets()
         mets.unique_identifier = output.resolve().name
     if not (output / "mets.xml").exists():
@@ -52,15 +61,20 @@ def prepare(inputs: Sequence[Path], group: str | None, output: Path, settings: o
     return Workspace(Resolver(), str(output.resolve()), OcrdMets(filename=output / "mets.xml", cache_flag=True)), jobs
 
 
-def _claim(output: Path, files: list[Path], job: object) -> None:
-    states = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in dict.fromkeys(files)]
-    stamp = hashlib.sha256(repr((states, job)).encode()).hexdigest()
+def _claim(output: Path, jobs: list[Job], files: list[Path], settings: object) -> None:
+    """Take an empty folder, or one begun with the same input. Only the files of unfinished pages may have changed."""
+    run = hashlib.sha256(repr((jobs, files, settings)).encode()).hexdigest()
+    states = [f"{file.stat().st_size} {file.stat().st_mtime_ns}" for file in files]
     if (output / _STAMP).exists():
-        if read_text(output / _STAMP) != stamp:
+        former_run, *former_states = read_text(output / _STAMP).split("\n")
+        if former_run != run:
             raise InputError(f"{output}: holds a run with other input or settings; choose a new folder")
+        for job, file, state, former in zip(jobs, files, states, former_states, strict=True):
+            if state != former and (isinstance(job.source, str) or (output / job.result).exists()):
+                raise InputError(f"{file}: has changed since it was read into {output}; choose a new folder")
     elif output.is_file() or any(not entry.name.endswith(".partial") for entry in output.glob("*")):
         raise InputError(f"{output}: exists and is not empty; choose a new folder")
-    write_atomically(output / _STAMP, stamp.encode())
+    write_atomically(output / _STAMP, "\n".join([run, *states]).encode())
 
 
 def _read_mets(path: Path) -> OcrdMets:

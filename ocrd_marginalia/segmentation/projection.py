@@ -45,10 +45,5 @@ def project_words(ink: Pixels) -> list[tuple[int, int]]:
     """Column spans of the binarised line, split at the gaps that are wider than the mean gap."""
     pieces = runs(cv2.threshold(ink, 0, 1, cv2.THRESH_OTSU)[1].any(0))
     gaps = pieces[1:, 0] - pieces[:-1, 1]
-    return spans_between(pieces, gaps > gaps.mean() if len(gaps) else gaps)
-
-
-def spans_between(pieces: Floats, breaks: Floats) -> list[tuple[int, int]]:
-    """Join runs of columns into words; `breaks` says for each gap whether a word ends there."""
-    words = np.split(pieces, np.flatnonzero(breaks) + 1)
-    return [(int(word[0, 0]), int(word[-1, 1])) for word in words if len(word)]
+    words = np.split(pieces, np.flatnonzero(gaps * len(gaps) > gaps.sum()) + 1)
+    return [(int(word[0, 0]) - 1, int(word[-1, 1]) + 1) for word in words if len(word)]

@@ -30,7 +30,9 @@ def outlines(ink: Pixels, baselines: Sequence[Points], sizes: Sequence[float]) -
         )
         # A gloss between the lines must not push the seam into the ascenders of its own line.
         others = [baselines[n] for n in np.flatnonzero(near) if n != k and sizes[n] > 0.7 * size]
-        offsets = np.reshape([np.interp(x, *other.T, left=np.nan, right=np.nan) - y for other in others], (-1, len(x)))
+        offsets = np.reshape(
+            [np.interp(x, other[:, 0], other[:, 1], np.nan, np.nan) - y for other in others], (-1, len(x))
+        )
         for sign, (nearest, usual, farthest), clearance in (-1, _ABOVE, 0.04), (1, _BELOW, 0.4):
             room = np.where(sign * offsets > 0, sign * offsets, np.inf).min(0, initial=np.inf) / size
             limit = np.clip(room - clearance, nearest * 0.8, farthest)

@@ -1,58 +1,73 @@
-"""The default word splitter: gaps measured along the slant, against the line's own spacing."""
+"""The default word splitter: a tiny CTC network that only tells letters, spaces and punctuation apart."""
 
-import cv2
-import numpy as np
+import re
+import unicodedata
+from collections.abc import Sequence
 
-from ocrd_htrmix.arrays import Floats, Pixels
+import torch
+from torch import Tensor, nn
 
-from .projection import runs, spans_between
+from ocrd_htrmix.arrays import Pixels
+from ocrd_htrmix.decoding.alignment import glyph_spans
+from ocrd_htrmix.decoding.reading import Glyph, compose, text_of
+from ocrd_htrmix.decoding.search import best_path
+from ocrd_htrmix.engines.batches import MARGIN, frame_probabilities
+from ocrd_htrmix.hardware import prepare_for_inference
+from ocrd_htrmix.networks.blocks import convolution
+from ocrd_htrmix.networks.ctc import LineNetwork
+from ocrd_htrmix.store import StoredModel
+from ocrd_htrmix.text import Alphabet
 
-_INK = 110
-_CORE = 0.36, 0.68  # of the line's height: where the small letters stand
-_GAP_RANGE = 0.11, 0.33  # of the line's height: narrower is never a space, wider always
-
-
-def split_words(ink: Pixels) -> list[tuple[int, int]]:
-    """Column spans of the words. Punctuation after a word stands alone, as in OCR-D's ground truth."""
-    height = len(ink)
-    strokes = _upright(ink) > _INK
-    top, bottom = (round(share * height) for share in _CORE)
-    pieces = runs(strokes[top - 1 : bottom + 2].any(0))
-    if len(pieces) < 2:
-        return spans_between(pieces, np.zeros(0))
-    gaps = (pieces[1:, 0] - pieces[:-1, 1]) / height
-    breaks = gaps > _space_width(gaps)
-    ends_word = np.append(breaks, True)
-    for k in np.flatnonzero(ends_word[1:]).tolist():
-        start, end = pieces[k + 1]
-        breaks[k] |= _is_punctuation(strokes[:, start:end], top, bottom)
-    return spans_between(pieces, breaks)
+SHAPES = Alphabet("x .")
+WORD = re.compile(r"x+|\.")  # in a string of shapes; punctuation stands alone
+_PUNCTUATION = re.compile(r"[.,;:!?/()«»\"]|-$")
 
 
-def _upright(ink: Pixels) -> Pixels:
-    """Sheared about its middle row to the slant at which the strokes line up best."""
-    height, width = ink.shape
-    shears = (np.array([[1, slant, -slant * height / 2], [0, 1, 0]]) for slant in (0, 0.2, 0.4, 0.6, 0.85, -0.2))
-    versions = (cv2.warpAffine(ink, shear, (width, height)) if shear[0, 1] else ink for shear in shears)
-    return max(
-        versions, key=lambda version: np.square(version.sum(0, np.float32)).sum() * (1.03 if version is ink else 1)
-    )
+def shapes_of(text: str) -> str:
+    bare = "".join(character for character in text if not unicodedata.category(character).startswith("M"))
+    return re.sub(r"[^ .]", "x", _PUNCTUATION.sub(".", bare))
 
 
-def _space_width(gaps: Floats) -> float:
-    """Midway between the narrow and the wide gaps, where they part best."""
-    ordered = np.sort(np.minimum(gaps, 0.5))
-    if len(ordered) < 4:
-        return float(np.mean(_GAP_RANGE))
-    narrow_count = np.arange(1, len(ordered))
-    narrow = np.cumsum(ordered)[:-1] / narrow_count
-    wide = np.cumsum(ordered[::-1])[-2::-1] / narrow_count[::-1]
-    best = np.argmax(narrow_count * narrow_count[::-1] * (wide - narrow) ** 2)
-    return float(np.clip((narrow[best] + wide[best]) / 2, *_GAP_RANGE))
+class WordNet(LineNetwork):
+    height = 40
+    stride = 4
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.features = nn.Sequential(
+            convolution(1, 16, 2, kernel=4), convolution(16, 32, 2), convolution(32, 32, (2, 1))
+        )
+        self.project = nn.Conv2d(32, 64, (5, 1))
+        # Wide enough a view to compare a gap with those around it.
+        self.context = nn.ModuleList(
+            nn.Sequential(nn.Conv2d(64, 64, (1, 3), 1, (0, reach), (1, reach)), nn.BatchNorm2d(64), nn.ReLU())
+            for reach in (1, 1, 2, 4, 8, 16, 1)
+        )
+        self.classify = nn.Linear(64, len(SHAPES))
+
+    def heads(self, lines: Tensor) -> list[Tensor]:
+        columns = self.project(self.features(lines))
+        for block in self.context:
+            columns = columns + block(columns)
+        return [self.classify(columns[:, :, 0].transpose(1, 2))]
 
 
-def _is_punctuation(piece: Pixels, top: int, bottom: int) -> bool:
-    """Narrow, and without the unbroken stem or bowl across the core that every letter has."""
-    core = bottom - top
-    crossing = piece[top + core // 5 : bottom - core // 5].any(1)
-    return bool(piece.shape[1] < 0.8 * core and not crossing.all())
+class LearnedWords:
+    def __init__(self, model: StoredModel, device: torch.device) -> None:
+        network = WordNet()
+        model.load_into(network)
+        self._network = prepare_for_inference(network, device)
+
+    def __call__(self, inks: Sequence[Pixels]) -> list[list[tuple[int, int]]]:
+        """For each line, the columns where its words start and end."""
+        lines = []
+        for ink, frames in zip(inks, frame_probabilities(self._network, inks), strict=True):
+            tokens = best_path(frames)
+            glyphs = compose(
+                Glyph(SHAPES[number], 1, (frame + 0.5) * WordNet.stride - MARGIN) for number, frame in tokens
+            )
+            spans = glyph_spans(ink, glyphs)
+            lines.append(
+                [(spans[word.start()][0], spans[word.end() - 1][1]) for word in WORD.finditer(text_of(glyphs))]
+            )
+        return lines

@@ -27,7 +27,7 @@ class Synthesiser:
 
     def __call__(self, page: LabelledPage, random: np.random.Generator) -> LabelledPage:
         canvas = Canvas(page.grey, page.objects)
-        other = self._pages[random.integers(len(self._pages))]
+        other = self._pages[int(random.integers(len(self._pages)))]
         if random.random() < 0.12:
             _clear(canvas, random)
         canvas.survey()

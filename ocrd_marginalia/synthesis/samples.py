@@ -22,7 +22,7 @@ _PROSE = (
     "Le relieur coupait parfois ces notes sans y prendre garde. Celles qui restent nous apprennent comment "
     "on lisait autrefois, ce que les gens trouvaient utile et ce qui leur semblait faux ou ridicule. "
 )
-_NOTES = [
+_NOTES: list[list[tuple[str, ...]]] = [
     [("nota bene", "lire encore", "une autre"), ("voir le titre", "du livre")],
     [("belle main", "carte du", "monde")],
     [],

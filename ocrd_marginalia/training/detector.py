@@ -10,13 +10,14 @@ import torch
 from torch import Tensor, nn
 
 from ocrd_htrmix.errors import InputError
+from ocrd_htrmix.hardware import pick_device
 from ocrd_htrmix.store import StoredModel, pack_weights, save_model
 from ocrd_htrmix.training.loop import Plan, fit
 from ocrd_htrmix.training.stage import checkpoint_file, forget_checkpoints
 
 from ..catalog import DETECTOR
 from ..detection.classes import NOTES, Kind
-from ..detection.detector import load_network
+from ..detection.detector import Detector, load_network, settle
 from ..detection.networks import ARCHITECTURES, PageNetwork
 from ..synthesis.pages import LabelledPage, Synthesiser
 from .wear import wear
@@ -37,6 +38,8 @@ def train_detector(
         raise InputError(f"no note is marked on any of the {len(pages)} pages")
     torch.manual_seed(plan.seed)
     network = load_network(base) if base else _from_imagenet(architecture)
+    if base and not any(found.kind == Kind.TEXT for page in pages for found in page.objects):
+        pages = _with_known_layout(pages, Detector(network, pick_device(plan.device)))
     resume = checkpoint_file(output, network, (plan, [page.objects for page in pages], bool(synthesiser)))
     fit(network, PageBatches(pages, synthesiser), None, plan, resume)
     name = next(name for name, kind in ARCHITECTURES.items() if isinstance(network, kind))
@@ -53,6 +56,16 @@ def train_detector(
     description = {"kind": DETECTOR, "network": name, "training": training}
     save_model(output, description, {"weights": pack_weights(network.state_dict())}, card)
     forget_checkpoints(output)
+
+
+def _with_known_layout(pages: Sequence[LabelledPage], detector: Detector) -> list[LabelledPage]:
+    """Where only notes are marked, the base model marks the rest, so that it does not unlearn the text blocks."""
+    completed = []
+    for page in pages:
+        notes = [found for found in page.objects if found.kind in NOTES]
+        layout = [found for found in detector.candidates(page.grey) if found.kind not in NOTES]
+        completed.append(replace(page, objects=settle(notes + layout, 0)))
+    return completed
 
 
 def _from_imagenet(architecture: str) -> PageNetwork:

@@ -45,7 +45,7 @@ def iterate_pages(
                 for layout in _thinned([layout for layout in _layouts(files) if wanted(layout)], per_book)
             ]
             for start in range(0, len(jobs), _AT_ONCE):
-                for page in pool.map(lambda job: _load(*job, longest), jobs[start : start + _AT_ONCE]):
+                for page in pool.map(lambda job: _load(job[0], job[1], longest), jobs[start : start + _AT_ONCE]):
                     if isinstance(page, str):
                         skipped[page] += 1
                     else:

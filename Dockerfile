@@ -1,0 +1,22 @@
+ARG DOCKER_BASE_IMAGE=ocrd/core:v3.13.3
+FROM $DOCKER_BASE_IMAGE
+ARG VCS_REF
+ARG BUILD_DATE
+LABEL org.label-schema.name="ocrd_marginalia" \
+      org.label-schema.vcs-ref=$VCS_REF \
+      org.label-schema.build-date=$BUILD_DATE \
+      org.opencontainers.image.title="ocrd_marginalia" \
+      org.opencontainers.image.description="Finds marginal notes and reads handwriting" \
+      org.opencontainers.image.licenses="Apache-2.0" \
+      org.opencontainers.image.revision=$VCS_REF \
+      org.opencontainers.image.created=$BUILD_DATE \
+      org.opencontainers.image.base.name=$DOCKER_BASE_IMAGE
+
+ENV XDG_DATA_HOME=/usr/local/share \
+    XDG_CONFIG_HOME=/usr/local/share/ocrd-resources
+
+COPY . /build/ocrd_marginalia
+RUN pip install --no-cache-dir /build/ocrd_marginalia && rm -rf /build/ocrd_marginalia
+
+WORKDIR /data
+VOLUME /data

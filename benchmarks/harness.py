@@ -1,0 +1,97 @@
+"""Builds workspaces from the dev data, runs commands in them and calls the independent scorer."""
+
+import json
+import os
+import resource
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+SHARED = Path(os.environ.get("SHARED", "../shared")).resolve()
+HANDS, PAGES, KANT = SHARED / "data/hands/dev", SHARED / "data/pages/dev", SHARED / "data/ocrd/kant"
+MEDIEVAL = ["bnf-fr-412", "leipzig-ub-758", "arsenal-5103", "cotton-nero-e-vi"]
+CURSIVE = ["bossuet-letters", "abrege-des-arts", "genlis-journal"]
+
+
+@dataclass(frozen=True)
+class Timing:
+    wall: float
+    cpu: float
+    output: str
+
+
+def run(*command: object, cwd: Path | None = None) -> Timing:
+    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
+    wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+    if done.returncode:
+        sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr[-3000:]}")
+    return Timing(wall, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, done.stdout)
+
+
+def workspace(folder: Path, sources: Sequence[Path], *options: object) -> Path:
+    """With the groups IMG, GT, LINES and REGIONS."""
+    if not SHARED.is_dir():
+        sys.exit(f"{SHARED}: no benchmark data; set SHARED")
+    if not folder.exists():
+        run(sys.executable, SHARED / "bench/workspace.py", folder, *sources, *options)
+    return folder
+
+
+def hands(root: Path) -> Path:
+    return workspace(root / "hands", [HANDS / name for name in MEDIEVAL + CURSIVE], "--part", "eval")
+
+
+def kant(root: Path) -> Path:
+    flat = root / "kant-pages"
+    if not flat.exists():
+        flat.mkdir()
+        for file in [*KANT.glob("OCR-D-GT-PAGE/*"), *KANT.glob("OCR-D-IMG/*")]:
+            (flat / file.name).symlink_to(file)
+    return workspace(root / "kant", [flat])
+
+
+def process(folder: Path, tool: str, source: str, target: str, **parameters: object) -> Timing:
+    return run(f"ocrd-{tool}", "-I", source, "-O", target, "-p", json.dumps(parameters), "--overwrite", cwd=folder)
+
+
+def subset(folder: Path, name: str, pages: Sequence[int]) -> Path:
+    """A truth folder with some of a workspace's pages, counted from 0."""
+    truth, files = folder / f"GT-{name}", sorted((folder / "GT").glob("*.xml"))
+    if not truth.exists():
+        truth.mkdir()
+        for page in pages:
+            (truth / files[page].name).symlink_to(files[page])
+    return truth
+
+
+def manuscripts(folder: Path) -> dict[str, Path]:
+    """The truth folder of each manuscript in the workspace that `hands` builds."""
+    truths, start = {}, 0
+    for name in MEDIEVAL + CURSIVE:
+        count = len(json.loads((HANDS / name / "split.json").read_text())["eval"])
+        truths[name] = subset(folder, name, range(start, start + count))
+        start += count
+    return truths
+
+
+def score(what: str, truth: Path, result: Path, *options: str) -> dict[str, float]:
+    return json.loads(run(sys.executable, SHARED / "bench/score.py", what, truth, result, *options).output)
+
+
+def report(name: str, figures: dict[str, float]) -> None:
+    print(f"{name:<44}" + "  ".join(f"{key} {value:.4g}" for key, value in figures.items()), flush=True)
+
+
+def speed(timing: Timing, folder: Path) -> dict[str, float]:
+    pages = len(list((folder / "GT").glob("*.xml")))
+    return {"pages/s": pages / timing.wall, "CPU-s/page": timing.cpu / pages}
+
+
+def error_rates(folder: Path, group: str) -> dict[str, float]:
+    rates = {name: score("text", truth, folder / group)["cer"] for name, truth in manuscripts(folder).items()}
+    means = {"medieval": MEDIEVAL, "cursive": CURSIVE}
+    return {key: sum(rates[name] for name in names) / len(names) for key, names in means.items()} | rates

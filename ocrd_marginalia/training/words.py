@@ -1,0 +1,28 @@
+"""Trains the word splitter. It needs transcribed lines only, no word boxes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+
+from ocrd_htrmix.store import StoredModel, pack_weights, save_model
+from ocrd_htrmix.training.groundtruth import Sample
+from ocrd_htrmix.training.loop import Plan
+from ocrd_htrmix.training.stage import Stage, forget_checkpoints, train_stage
+
+from ..catalog import WORD_SPLITTER
+from ..segmentation.words import SHAPES, WordNet, shapes_of
+
+
+def train_word_splitter(samples: Sequence[Sample], base: StoredModel | None, plan: Plan, output: Path) -> None:
+    torch.manual_seed(plan.seed)
+    network = WordNet()
+    if base:
+        base.load_into(network)
+    lines = [replace(sample, text=shapes_of(sample.text)) for sample in samples]
+    train_stage(network, SHAPES, lines, [], Stage(plan, 0, 20480), output)
+    description = {"kind": WORD_SPLITTER, "training": {"lines": len(lines), "steps": plan.steps}}
+    card = f"# {output.resolve().name}\n\nA `word_model` for `ocrd-marginalia-segment`, from {len(lines)} lines.\n"
+    save_model(output, description, {"weights": pack_weights(network.state_dict())}, card)
+    forget_checkpoints(output)

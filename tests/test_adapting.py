@@ -1,0 +1,90 @@
+import json
+import re
+import shlex
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from helpers import assert_valid, equiv, invoke, make_workspace, regions_xml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ocrd_htrmix.adapting import finetune
+from ocrd_htrmix.adapting.ranking import rank
+from ocrd_htrmix.adapting.scores import Score, graphemes
+from ocrd_htrmix.cli import main as htrmix
+from ocrd_htrmix.decoding.reading import Glyph, Reading
+from ocrd_htrmix.engines import catalog
+
+
+@given(st.text("aq \u0303"))
+def test_graphemes_join_to_the_text(text):
+    assert "".join(graphemes(text)) == text
+    assert not any(cluster.startswith("\u0303") for cluster in graphemes(text)[1:])
+
+
+def test_error_rates_and_confusions():
+    score = Score.of(["q̃ homo", "amen"], ["q hoino", "ainen"])
+    assert score.figures() == {"lines": 2, "characters": 11, "cer": 0.4545, "grapheme_cer": 0.5, "wer": 1.0}
+    assert score.commonest(1) == [{"truth": "m", "reading": "in", "count": 2, "share": 0.6667}]
+
+
+def test_ranking_prefers_doubt_and_then_variety():
+    def line(letter, confidence):
+        return [Reading(tuple(Glyph(letter, confidence, k) for k in range(10)), confidence)]
+
+    assert rank([line("a", 0.99), line("b", 0.6), line("b", 0.6), line("c", 0.62), line("d", 0.1)], 2) == [1, 3]
+
+
+@pytest.fixture
+def manuscript(tmp_path, sample):
+    """A page whose editor writes ę for every e, which no bundled model does. The notes are still untranscribed."""
+    body = replace(sample.zones[0], lines=[replace(x, text=x.text.replace("e", "ę")) for x in sample.zones[0].lines])
+    xml = regions_xml([body, *sample.zones[1:]])
+    for zone in sample.zones[1:]:
+        for line in zone.lines:
+            xml = xml.replace(equiv(line.text), "")
+    return make_workspace(tmp_path, sample.grey, xml)
+
+
+def test_the_how_to_runs_and_the_model_learns_a_new_convention(manuscript, monkeypatch):
+    monkeypatch.chdir(manuscript)
+    page = (Path(__file__).parent.parent / "docs/adapting.md").read_text(encoding="utf-8")
+    outputs = []
+    for command in re.findall(r"^htrmix (.*)", page, re.MULTILINE):
+        words = shlex.split(command.replace("OCR-D-GT", "IN"))
+        outputs.append(invoke(htrmix, *words, *(["--steps", 90] if words[0] == "finetune" else [])))
+        for reading in manuscript.glob("*/*.pred.txt"):
+            reading.rename(reading.with_name(reading.name.replace(".pred.", ".gt.")))
+    rounds = [result for result in outputs if "held-back lines" in result.stdout]
+    before, after = map(float, re.findall(r"([\d.]+)%", rounds[0].stdout))
+    assert before > 8 and after < before / 2
+    assert "29 lines of" in rounds[0].stderr and "34 lines of" in rounds[1].stderr
+    assert catalog.mixed_model_of(catalog.find("model")).folder.parent == catalog.HOME
+
+
+def test_a_ruined_run_delivers_its_base(manuscript, monkeypatch):
+    monkeypatch.setattr(finetune, "train_stage", lambda network, *_: network.classify.weight.data.zero_())
+    invoke(htrmix, "finetune", "-m", manuscript / "mets.xml", "-I", "IN", "--base", "print", "-o", manuscript / "out")
+    assert catalog.find(manuscript / "out")["files"] == catalog.find("print")["files"]
+
+
+def test_suggested_page_files_are_valid_and_count_only_once_corrected(manuscript):
+    out = manuscript / "next"
+    found = json.loads(invoke(htrmix, "suggest", manuscript / "in.xml", "--lines", 2, "-o", out, "--json").stdout)
+    assert (found["open_lines"], len(found["suggested"])) == (5, 2) and 0 < found["estimated_cer"] < 0.6
+    assert_valid(out)
+    assert "2 uncorrected machine output" in invoke(htrmix, "eval", out, fails=True).output
+    (file,) = out.glob("*.xml")
+    file.write_text(file.read_text(encoding="utf-8").replace("</pc:Unicode>", "!</pc:Unicode>", 1), encoding="utf-8")
+    assert json.loads(invoke(htrmix, "eval", out, "--json").stdout)["lines"] == 1
+    assert "may hold corrections" in invoke(htrmix, "suggest", manuscript / "in.xml", "-o", out, fails=True).output
+
+
+def test_bad_input_stops_before_any_training(tmp_path, sample):
+    make_workspace(tmp_path, sample.grey, regions_xml(sample.zones, text=False))
+    (tmp_path / "empty").mkdir()
+    command = "finetune", "-m", tmp_path / "mets.xml", "-I", "IN", "-o", tmp_path / "out"
+    assert "no ground truth: 0 lines" in invoke(htrmix, *command, fails=True).output
+    assert "not a model folder" in invoke(htrmix, *command, "--base", tmp_path / "empty", fails=True).output
+    assert not (tmp_path / "out").exists()

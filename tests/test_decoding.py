@@ -1,0 +1,113 @@
+import itertools
+import unicodedata
+from collections import Counter
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ocrd_htrmix.decoding.alignment import glyph_spans
+from ocrd_htrmix.decoding.masked import MaskedCorrector
+from ocrd_htrmix.decoding.ngram import CharacterModel, Predictor
+from ocrd_htrmix.decoding.reading import Glyph, Reading, compose, text_of
+from ocrd_htrmix.decoding.search import Language, beam_search, best_path
+from ocrd_htrmix.decoding.voting import vote
+from ocrd_htrmix.text import NORMALIZATIONS, Alphabet, clean
+
+texts = st.text("abeu ſꝑ\u0303\u0364\u00a0\tﬁ’é", max_size=20)
+
+
+def glyphs_of(text, confidence=0.9):
+    return [Glyph(character, confidence, 10 * k) for k, character in enumerate(text)]
+
+
+@given(texts, st.sampled_from(list(NORMALIZATIONS.values())))
+def test_normalising_twice_changes_nothing(text, normalize):
+    assert normalize(normalize(text)) == normalize(text) == clean(normalize(text))
+
+
+def test_only_the_graphemic_convention_drops_the_long_s():
+    assert [normalize("Waſſer \ueada") for normalize in NORMALIZATIONS.values()] == [
+        "Waſſer \ueada",
+        "Waſſer ſt",
+        "Wasser st",
+    ]
+
+
+@given(texts)
+def test_text_survives_the_alphabet_and_words_join_to_the_line(text):
+    alphabet = Alphabet("").extended([text])
+    reading = Reading(compose(Glyph(alphabet[number], 1, 0) for number in alphabet.encode(text)), 1)
+    assert reading.text == clean(text)
+    assert [text_of(reading.glyphs[word.start : word.stop]) for word in reading.word_ranges()] == clean(text).split()
+    assert unicodedata.is_normalized("NFC", reading.text)
+
+
+@given(texts, st.integers(1, 200), st.integers(0, 99))
+def test_glyph_spans_are_in_order_and_cover_the_ink(text, width, seed):
+    random = np.random.default_rng(seed)
+    ink = np.tile((random.random(width) < 0.6).astype(np.uint8) * 255, (40, 1))
+    columns = np.sort(random.uniform(-8, width + 8, len(text)))
+    glyphs = compose(Glyph(character, 1, column) for character, column in zip(text, columns, strict=True))
+    spans = glyph_spans(ink, glyphs)
+    assert len(spans) == len(glyphs) and sorted(np.ravel(spans)) == list(np.ravel(spans))
+    covered = {x for glyph, span in zip(glyphs, spans, strict=True) if glyph.text != " " for x in range(*span)}
+    assert not glyphs or covered >= set(np.flatnonzero(ink[0]))
+
+
+@given(st.lists(st.text("abc ", min_size=1), min_size=1), st.lists(st.integers(0, 4), max_size=5))
+def test_language_model_probabilities_sum_to_one(lines, context):
+    predictor = Predictor(CharacterModel.from_texts(lines), Alphabet("abc "))
+    probabilities = predictor.after(tuple(context))[:5]
+    assert probabilities.min() > 0 and probabilities.sum() == pytest.approx(1, abs=0.2 / 0.99)
+    assert probabilities.sum() <= 1 + 1e-5
+
+
+@given(st.integers(0, 10**6))
+def test_beam_search_finds_the_likeliest_text(seed):
+    frames = np.random.default_rng(seed).dirichlet(np.ones(3), 3) * 0.9 + 0.1 / 3
+    totals = Counter()
+    for path in itertools.product(range(3), repeat=len(frames)):
+        totals[tuple(k for k, _ in itertools.groupby(path) if k)] += frames[range(len(frames)), path].prod()
+    silent = Language([Predictor(CharacterModel.from_texts(["ab"]), Alphabet("ab"))], weight=0, bonus=0)
+    assert tuple(number for number, _ in beam_search(frames, silent)) == max(totals, key=totals.get)
+
+
+def test_the_language_model_settles_a_near_tie():
+    alphabet = Alphabet("enqu")
+    frames = np.eye(5)[[3, 0, 2, 0, 1]]
+    frames[2, [2, 4]] = 0.55, 0.45
+    language = Language([Predictor(CharacterModel.from_texts(["que", "queen"]), alphabet)])
+    assert "".join(alphabet[number] for number, _ in best_path(frames)) == "qne"
+    assert "".join(alphabet[number] for number, _ in beam_search(frames, language)) == "que"
+
+
+@given(st.text("abc", max_size=12))
+def test_agreeing_voters_win(text):
+    assert text_of(vote([glyphs_of(text)] * 3)) == text
+
+
+def test_voting_mends_a_different_error_in_each_ballot():
+    assert text_of(vote([glyphs_of(text) for text in ("domiuus vos", "dominus vo", "ddominus vos")])) == "dominus vos"
+
+
+def test_one_sure_voter_beats_two_doubting_ones():
+    doubting = [Glyph("n", 0.5, 0, (("u", 0.45),))]
+    assert text_of(vote([doubting, doubting, [Glyph("u", 0.99, 0)]])) == "u"
+
+
+def test_the_masked_model_chooses_among_the_alternatives_only(tmp_path):
+    transformers = pytest.importorskip("transformers")
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "the", "cat", "cot", "dog"]
+    transformers.BertTokenizer({word: k for k, word in enumerate(words)}).save_pretrained(tmp_path)
+    sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 8}
+    model = transformers.BertForMaskedLM(transformers.BertConfig(vocab_size=len(words), **sizes))
+    with torch.no_grad():
+        model.cls.predictions.bias[6], model.cls.predictions.bias[8] = 10, 20
+    model.save_pretrained(tmp_path)
+    glyphs = glyphs_of("the cot", 0.99)
+    glyphs[5] = Glyph("o", 0.55, 50, (("a", 0.4),))
+    corrected = MaskedCorrector(str(tmp_path), torch.device("cpu")).correct(Reading(tuple(glyphs), 0.9))
+    assert (corrected.text, corrected.original.text) == ("the cat", "the cot")

@@ -1,0 +1,106 @@
+import itertools
+
+import cv2
+import numpy as np
+import pytest
+import shapely
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ocrd_htrmix.geometry import as_area, bounds, fit_baseline, fit_outlines, only_area, transform
+from ocrd_htrmix.layout import box_outline
+from ocrd_htrmix.lineimage import UnusableLine, cut_line
+from ocrd_marginalia.detect import turn_back
+from ocrd_marginalia.order import reading_sequence
+from ocrd_marginalia.segmentation.seams import cheapest_paths
+from ocrd_marginalia.segmentation.view import View
+
+coordinate = st.floats(-30, 130).map(lambda value: round(value, 2))
+outlines = st.lists(st.tuples(coordinate, coordinate), min_size=1, max_size=9).map(np.array)
+
+
+@given(outlines, outlines)
+def test_fitted_outlines_are_valid_page_polygons(child, parent):
+    frame = as_area(parent).intersection(shapely.box(0, 0, 100, 100))
+    (fitted,) = fit_outlines([child], frame)
+    if fitted is None:
+        assert as_area(child).intersection(only_area(frame)).buffer(-1.5).is_empty
+    else:
+        assert len(fitted) >= 4 and fitted.dtype.kind == "i" and fitted.min() >= 0
+        assert shapely.Polygon(fitted).is_valid
+        assert shapely.Polygon(fitted).within(shapely.Polygon(frame.convex_hull.exterior).buffer(1.5))
+
+
+@given(outlines.filter(lambda points: len(points) > 1))
+def test_fitted_baselines_stay_in_their_line(baseline):
+    outline = np.array([(0, 0), (100, 0), (100, 60), (50, 30), (0, 60)])
+    fitted = fit_baseline(baseline, outline)
+    assert fitted is None or shapely.LineString(fitted).within(shapely.Polygon(outline).buffer(1.5))
+
+
+def test_a_baseline_keeps_its_direction():
+    assert fit_baseline(np.array([(90, 5), (-10, 5)]), box_outline(0, 0, 50, 9)).tolist() == [[50, 5], [0, 5]]
+
+
+@given(outlines, st.none() | outlines)
+def test_any_outline_is_cut_or_refused(outline, baseline):
+    page = np.random.default_rng(0).integers(0, 256, (100, 100), np.uint8)
+    try:
+        image = cut_line(page, outline, baseline, 40)
+    except UnusableLine:
+        return
+    assert image.ink.shape == (40, len(image.centre)) and np.isfinite(image.centre).all()
+
+
+@pytest.mark.parametrize("angle", [7, -30, 90, 180, 270])
+@pytest.mark.parametrize("with_baseline", [True, False])
+def test_a_turned_line_is_cut_like_an_upright_one(sample, angle, with_baseline):
+    line = sample.zones[0].lines[14]
+    upright = cut_line(sample.grey, line.outline, line.baseline, 40).ink
+    matrix = cv2.getRotationMatrix2D((620, 850), angle, 1)
+    page = cv2.warpAffine(sample.grey, matrix, (1700, 1700))
+    baseline = transform(line.baseline, matrix) if with_baseline else None
+    turned = cut_line(page, transform(line.outline, matrix), baseline, 40, round(angle / 90) * 90).ink
+    assert np.corrcoef(cv2.resize(turned, upright.shape[::-1]).ravel(), upright.ravel())[0, 1] > 0.7
+
+
+def test_an_endless_line_is_refused():
+    with pytest.raises(UnusableLine, match="times as wide"):
+        cut_line(np.zeros((10, 9000), np.uint8), box_outline(0, 0, 8999, 5), None, 40)
+
+
+@given(st.floats(-180, 180), st.floats(0.2, 3))
+def test_a_view_leads_back_to_the_page(angle, scale):
+    page = np.full((300, 400), 255, np.uint8)
+    page[110:131, 240:261] = 0
+    view = View.of(page, shapely.box(150, 60, 330, 200), angle, scale, 8)
+    dark = 255.0 - view.grey
+    centre = [np.average(axis, weights=dark) for axis in np.indices(dark.shape)[::-1]]
+    assert view.to_page(np.array([centre]))[0] == pytest.approx((250, 120), abs=1)
+
+
+@pytest.mark.parametrize("turns", range(4))
+def test_boxes_turn_back(turns):
+    page = np.zeros((30, 50))
+    page[5:9, 11:31] = 1
+    box = bounds(np.argwhere(np.rot90(page, -turns))[:, ::-1]) + (0, 0, 1, 1)
+    assert turn_back(box, turns, page.shape).tolist() == [11, 5, 31, 9]
+
+
+@given(st.permutations(range(5)))
+def test_a_heading_comes_before_its_columns(shuffle):
+    boxes = np.array([(0, 0, 200, 20), (0, 30, 95, 90), (0, 100, 95, 200), (105, 30, 200, 90), (105, 100, 200, 200)])
+    assert [shuffle[k] for k in reading_sequence(list(boxes[list(shuffle)]))] == [0, 1, 2, 3, 4]
+
+
+@given(st.integers(0, 10**6))
+def test_seams_are_the_cheapest_paths(seed):
+    random = np.random.default_rng(seed)
+    costs = [random.random((4, 4)).astype(np.float32), random.random((4, 3)).astype(np.float32)]
+
+    def price(cost, path):
+        return cost[path, range(len(path))].sum() + np.array([0, 0.02, 0.06, np.inf])[np.abs(np.diff(path))].sum()
+
+    for cost, path in zip(costs, cheapest_paths(costs), strict=True):
+        cheapest = min(price(cost, other) for other in itertools.product(range(4), repeat=cost.shape[1]))
+        assert price(cost, path) == pytest.approx(cheapest, abs=1e-5)

@@ -1,0 +1,95 @@
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+from helpers import area, assert_valid, cer, equiv, make_workspace, outline, process, regions_xml, text_of
+from PIL import ImageFont
+
+from ocrd_htrmix.engines.catalog import Options
+from ocrd_htrmix.engines.loading import load_recognizer
+from ocrd_htrmix.geometry import transform
+from ocrd_htrmix.lineimage import cut_line
+from ocrd_htrmix.recognize import Recognize
+
+
+def assert_reads(page, zone, limit=0.04):
+    region = page.find(".//{*}TextRegion")
+    assert cer("\n".join(line.text for line in zone.lines), text_of(region)) < limit
+
+
+@pytest.mark.parametrize("level", ["line", "word", "glyph"])
+def test_text_is_consistent_down_to_the_level_asked_for(tmp_path, sample, level):
+    make_workspace(tmp_path, sample.grey, regions_xml(sample.zones, text=False))
+    page = process(tmp_path, Recognize, "IN", "OUT", textequiv_level=level)
+    assert_valid(tmp_path / "OUT")
+    assert_reads(page, sample.zones[0])
+    assert [page.find(f".//{{*}}{tag}") is not None for tag in ("Word", "Glyph")] == [level != "line", level == "glyph"]
+    assert all(0 <= float(reading.get("conf")) <= 1 for reading in page.iter("{*}TextEquiv"))
+    choices = [region.get("custom") for region in page.iter("{*}TextRegion")]
+    assert choices[0] == "htrmix {model:print;}" and choices[1] != choices[0]
+
+
+def test_words_and_glyphs_lie_on_their_ink(tmp_path, sample):
+    make_workspace(tmp_path, sample.grey, regions_xml(sample.zones[:1], text=False))
+    page = process(tmp_path, Recognize, "IN", "OUT", textequiv_level="glyph", model="print")
+    font, hits = ImageFont.load_default(29), []
+    for line, truth in zip(page.iter("{*}TextLine"), sample.zones[0].lines, strict=True):
+        covered = cv2.fillPoly(np.zeros_like(sample.grey), [outline(word) for word in line.iter("{*}Word")], 1)
+        rows = slice(*truth.outline[[0, 2], 1].astype(int))
+        assert covered[rows, :940][sample.grey[rows, :940] < 110].mean() > 0.99
+        if text_of(line) == truth.text:
+            letters = [k for k, character in enumerate(truth.text) if character != " "]
+            for glyph, k in zip(line.iter("{*}Glyph"), letters, strict=True):
+                middle = 124 + (font.getlength(truth.text[:k]) + font.getlength(truth.text[: k + 1])) / 2
+                hits.append(area(glyph).bounds[0] <= middle <= area(glyph).bounds[2])
+    assert len(hits) > 300 and np.mean(hits) > 0.9
+
+
+@pytest.mark.parametrize("angle", [4, 90, 180])
+def test_turned_pages_read_alike(tmp_path, sample, angle):
+    matrix = cv2.getRotationMatrix2D((850, 850), angle, 1)
+    zone = sample.zones[0]
+    lines = [
+        replace(x, outline=transform(x.outline, matrix), baseline=transform(x.baseline, matrix)) for x in zone.lines
+    ]
+    body = regions_xml([replace(zone, outline=transform(zone.outline, matrix), lines=lines)], text=False)
+    make_workspace(tmp_path, cv2.warpAffine(sample.grey, matrix, (1700, 1700)), body, f'orientation="{angle}"')
+    assert_reads(process(tmp_path, Recognize, "IN", "OUT"), zone)
+    assert_valid(tmp_path / "OUT")
+
+
+def test_existing_text_stays_unless_overwritten(tmp_path, sample):
+    body = regions_xml(sample.zones[1:]).replace(equiv("lire encore"), "").replace("nota bene", "MINE")
+    body = body.replace("</TextRegion>", equiv("an editor's summary") + "</TextRegion>", 1)
+    page = process(make_workspace(tmp_path, sample.grey, body), Recognize, "IN", "OUT")
+    first, second, third = map(text_of, page.find(".//{*}TextRegion").iter("{*}TextLine"))
+    assert (first, third) == ("MINE", "une autre") and cer("lire encore", second) < 0.4
+    assert "an editor's summary" in [text.text for text in page.iter("{*}Unicode")]
+    assert_valid(tmp_path / "OUT")
+    page = process(tmp_path, Recognize, "IN", "NEW", overwrite_text=True)
+    assert cer("nota bene", text_of(page.find(".//{*}TextLine"))) < 0.4
+
+
+def test_a_bad_line_costs_only_itself(tmp_path, sample, caplog):
+    bad = '<TextLine id="flat"><Coords points="5,5 90,5"/></TextLine></TextRegion>'
+    body = regions_xml(sample.zones[:1], text=False).replace("</TextRegion>", bad)
+    assert_reads(process(make_workspace(tmp_path, sample.grey, body), Recognize, "IN", "OUT"), sample.zones[0])
+    assert "skipping line flat" in caplog.text
+
+
+def test_a_reading_does_not_depend_on_its_batch(sample):
+    recognizer = load_recognizer(Options("cursive"))
+    inks = [cut_line(sample.grey, x.outline, x.baseline, recognizer.height).ink for z in sample.zones for x in z.lines]
+    assert [r.text for r in recognizer.read_lines(inks)] == [recognizer.read_lines([ink])[0].text for ink in inks]
+
+
+def test_the_users_own_text_steers_the_reading(tmp_path, sample):
+    (tmp_path / "own.txt").write_text("\n".join(line.text for line in sample.zones[0].lines), encoding="utf-8")
+    blurred = cv2.GaussianBlur(sample.grey, (0, 0), 2.6)
+    make_workspace(tmp_path, blurred, regions_xml(sample.zones[:1], text=False))
+    truth, errors = (tmp_path / "own.txt").read_text(encoding="utf-8"), []
+    for group, text in ("PLAIN", ""), ("STEERED", str(tmp_path / "own.txt")):
+        page = process(tmp_path, Recognize, "IN", group, model="gothic", language_text=text)
+        errors.append(cer(truth, text_of(page.find(".//{*}TextRegion"))))
+    assert errors[1] < 0.9 * errors[0]

@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+from helpers import assert_valid, cer, invoke, launch, make_workspace, snapshot
+from PIL import ExifTags, Image
+
+from ocrd_htrmix.errors import InputError
+from ocrd_htrmix.images import read_grey
+from ocrd_marginalia.cli import main as marginalia
+from ocrd_marginalia.run.scans import Scan, find_scans, save_scan
+
+
+def assert_read(file, sample):
+    wanted = " ".join(line.text for zone in sample.zones for line in zone.lines)
+    assert cer(wanted, " ".join(file.read_text(encoding="utf-8").split())) < 0.05
+
+
+def test_a_folder_with_a_bad_file_is_read_and_resumed(tmp_path, sample):
+    pages, out = tmp_path / "Meine Bücher", tmp_path / "out"
+    pages.mkdir()
+    image = Image.fromarray(sample.grey)
+    image.save(pages / "Seite 2.TIF")
+    image.save(pages / "Seite 10.pdf", resolution=200, quality=90)
+    (pages / "Seite 3.jpg").write_text("not an image")
+    before = snapshot(pages)
+    done = launch("marginalia", "run", pages, "-o", out)
+    assert (
+        done.returncode == 1 and "Seite 3.jpg: not an image" in done.stderr and "2 pages read, 1 failed" in done.stderr
+    )
+    assert_read(out / "text/Seite 2.txt", sample)
+    assert_read(out / "text/Seite 10-0001.txt", sample)
+    assert_valid(out / "OCR-D-OCR")
+    validation = launch(
+        "ocrd", "workspace", "validate", "-s", "pixel_density", "--page-coordinate-consistency", "both", cwd=out
+    )
+    assert validation.returncode == 0, validation.stdout
+    assert snapshot(pages) == before
+    # The user mends the bad file; the finished pages are not done again.
+    results = snapshot(out / "OCR-D-OCR")
+    image.save(pages / "Seite 3.jpg", quality=90)
+    assert "1 pages read, 2 done before, 0 failed" in launch("marginalia", "run", pages, "-o", out).stderr
+    assert results.items() < snapshot(out / "OCR-D-OCR").items()
+    mets = (out / "mets.xml").read_text(encoding="utf-8")
+    assert mets.index('ID="P_0001"') < mets.index('ID="P_0002"') < mets.index('ID="P_0003"')
+
+
+def test_a_workspace_is_copied_and_left_untouched(tmp_path, sample):
+    source = make_workspace(tmp_path / "in", sample.grey)
+    before = snapshot(source)
+    invoke(marginalia, "run", source / "mets.xml", "-o", tmp_path / "out")
+    assert_read(tmp_path / "out/text/p1.txt", sample)
+    assert snapshot(source) == before and (tmp_path / "out/in.xml").exists()
+    other = invoke(marginalia, "run", source / "scan.png", "-o", tmp_path / "out", fails=True)
+    assert "other input or settings" in other.output
+
+
+def test_wrong_arguments_write_nothing(tmp_path, sample):
+    source, out = make_workspace(tmp_path / "in", sample.grey), tmp_path / "out"
+    for arguments, message in [
+        ([tmp_path / "nope.jpg"], "nope.jpg: no such file"),
+        ([source / "scan.png", "--model", "klingon"], "unknown model klingon"),
+        ([source / "mets.xml", "-I", "NOPE"], "no pages in file group NOPE"),
+    ]:
+        assert message in invoke(marginalia, "run", *arguments, "-o", out, fails=True).output
+    assert not out.exists()
+    assert "is not empty" in invoke(marginalia, "run", source / "scan.png", "-o", source, fails=True).output
+
+
+def test_turned_photos_and_tiff_pages_come_in_upright(tmp_path):
+    grey = np.arange(60, dtype=np.uint8).reshape(6, 10)
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    for suffix in "png", "tif":
+        Image.fromarray(np.rot90(grey)).save(tmp_path / f"photo.{suffix}", exif=exif)
+    Image.fromarray(grey).save(tmp_path / "book.tif", save_all=True, append_images=[Image.fromarray(grey)])
+    scans = find_scans([tmp_path], tmp_path / "out")
+    assert [scan.name for scan in scans] == ["book-0001", "book-0002", "photo", "photo"]
+    for scan in scans:
+        assert np.array_equal(read_grey(save_scan(scan, tmp_path / "out/page")), grey)
+
+
+def test_an_image_past_the_limit_is_refused(tmp_path):
+    Image.new("1", (13_000, 13_000)).save(tmp_path / "huge.png")
+    with pytest.raises(InputError, match="huge.png: 13000 x 13000 px is over the limit"):
+        save_scan(Scan(tmp_path / "huge.png"), tmp_path / "page")

@@ -1,0 +1,111 @@
+import json
+
+import numpy as np
+import pytest
+import torch
+from helpers import invoke, make_workspace, regions_xml, snapshot
+
+from ocrd_htrmix.cli import main as htrmix
+from ocrd_htrmix.engines import catalog
+from ocrd_htrmix.engines.batches import frame_probabilities
+from ocrd_htrmix.engines.model import CtcModel
+from ocrd_htrmix.errors import InputError
+from ocrd_htrmix.networks.ctc import NETWORKS
+from ocrd_htrmix.text import Alphabet, Normalization
+from ocrd_htrmix.training import loop
+from ocrd_htrmix.training.ctc import LineBatches, _ctc_loss
+from ocrd_htrmix.training.groundtruth import Sample
+
+
+@pytest.mark.parametrize("name", NETWORKS)
+def test_networks_emit_a_frame_for_each_stride(name):
+    network = NETWORKS[name](7).eval()
+    assert network(torch.zeros(2, 1, network.height, 128)).shape == (2, 128 // network.stride, 7)
+
+
+def test_merging_absent_classes_changes_neither_loss_nor_gradient():
+    scores, labels = torch.randn(2, 12, 30, requires_grad=True), [[4, 4, 9], [21]]
+    frames = scores.log_softmax(2).transpose(0, 1)
+    plain = torch.nn.functional.ctc_loss(frames, torch.tensor([4, 4, 9, 21]), [12, 12], [3, 1], reduction="sum")
+    merged = _ctc_loss(scores, labels)
+    torch.testing.assert_close(merged, plain)
+    torch.testing.assert_close(*(torch.autograd.grad(loss, scores)[0] for loss in (merged, plain)))
+
+
+def test_a_resumed_run_ends_like_an_unbroken_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "SAVE_SECONDS", -1)
+    random = np.random.default_rng(0)
+    samples = [Sample("m", "p", "ab", random.integers(0, 255, (48, 50), np.uint8)) for _ in range(9)]
+    batches = LineBatches(samples, Alphabet("ab"), 40, 256, 0)
+
+    def train(checkpoint, last_batch=99):
+        def loss(network, number, random):
+            if number > last_batch:
+                raise KeyboardInterrupt
+            return batches(network, number, random)
+
+        torch.manual_seed(0)
+        network = NETWORKS["compact"](3)
+        loop.fit(network, loss, None, loop.Plan("test", 5, 0.01, device="cpu"), checkpoint)
+        return network.state_dict()
+
+    with pytest.raises(KeyboardInterrupt):
+        train(tmp_path / "run.pt", last_batch=5)
+    assert (tmp_path / "run.pt").exists()
+    torch.testing.assert_close(train(tmp_path / "run.pt"), train(None), rtol=0, atol=0)
+
+
+def test_training_stops_early_and_keeps_the_best_weights():
+    network, steps = torch.nn.Linear(2, 2), []
+    start = network.weight.detach().clone()
+
+    def loss(network, number, random):
+        steps.append(number // loop.SHARDS)
+        return network.weight.sum()
+
+    errors = iter(range(100))
+    assert loop.fit(network, loss, lambda _: next(errors), loop.Plan("test", 20, 0.1, patience=2)) == 0
+    assert max(steps) == 13 and torch.equal(network.weight, start)
+
+
+def test_new_characters_leave_the_old_ones_alone():
+    model = CtcModel.load(catalog.find("medieval"))
+    wider = model.with_alphabet(model.alphabet.extended(["ſ☃"]))
+    ink = np.random.default_rng(0).integers(0, 255, (40, 90), np.uint8)
+    before, after = (frame_probabilities(m.networks[0], [ink])[0] for m in (model, wider))
+    assert np.abs(after[:, : before.shape[1]] - before).max() < 0.06
+    rows = wider.networks[0].classify.weight
+    assert torch.equal(*(rows[wider.alphabet.encode(letter)] for letter in "ſs"))
+
+
+def test_saving_over_a_model_replaces_it_and_damage_is_named(tmp_path):
+    for architecture in "def", "compact":
+        CtcModel.untrained(architecture, Normalization({"ſ": "s"})).save(tmp_path, "card")
+    loaded = CtcModel.load(catalog.find(tmp_path))
+    assert (loaded.architecture, loaded.normalization("ſ")) == ("compact", "s")
+    (weights,) = tmp_path.glob("*.safetensors")
+    weights.write_bytes(weights.read_bytes()[:999])
+    with pytest.raises(InputError, match=f"{weights.name}: cannot load"):
+        CtcModel.load(catalog.find(tmp_path))
+    (tmp_path / "model.json").write_text('{"format": 99}')
+    with pytest.raises(InputError, match="has model format 99"):
+        catalog.find(tmp_path)
+
+
+def test_the_recipe_makes_voting_models_for_each_style(tmp_path, sample):
+    body, notes = tmp_path / "body", tmp_path / "notes"
+    make_workspace(body, sample.grey, regions_xml(sample.zones[:1]))
+    make_workspace(notes, sample.grey, regions_xml(sample.zones[1:]))
+    before, out = snapshot(body), tmp_path / "mixed"
+    invoke(htrmix, "train", body, "--style", f"pen={notes}", "--epochs", 2, "--folds", 2, "--rate", 0.0005, "-o", out)
+    described = json.loads((out / "pen/model.json").read_text(encoding="utf-8"))
+    assert (described["voters"], described["training"]["base"], described["training"]["lines"]) == (2, "mixed", 5)
+    assert json.loads(invoke(htrmix, "eval", body, "--model", out, "--json").stdout)["cer"] < 0.05
+    assert snapshot(body) == before and not (out / ".resume").exists()
+
+
+def test_training_never_overwrites_a_foreign_readme(tmp_path, sample):
+    make_workspace(tmp_path, sample.grey, regions_xml(sample.zones))
+    (tmp_path / "README.md").write_text("mine")
+    assert "is no model" in invoke(htrmix, "train", tmp_path, "-o", tmp_path, fails=True).output
+    assert (tmp_path / "README.md").read_text() == "mine"
