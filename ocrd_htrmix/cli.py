@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from .commandline import (
+    PATH,
     Commands,
     cache_option,
     device_option,
@@ -23,7 +24,7 @@ from .engines import catalog
 from .engines.interface import Recognizer
 from .errors import InputError
 from .store import CARD, check_output_folder
-from .text import NORMALIZATIONS
+from .text import NORMALIZATIONS, read_lines
 from .training.groundtruth import Sample, import_lines
 from .training.sources import Source
 
@@ -53,6 +54,7 @@ def main() -> None:
 @click.option("--style-epochs", type=click.FloatRange(0, min_open=True), default=3.0, help="Passes over each style.")
 @click.option("--rate", type=click.FloatRange(0, min_open=True), default=0.003, help="Highest learning rate.")
 @click.option("--folds", type=click.IntRange(1, 10), default=1, help="Train this many voters on cross folds.")
+@click.option("--language-text", type=PATH, help="A UTF-8 file with more text for the language model.")
 @cache_option
 @trust_option
 @seed_option
@@ -64,6 +66,7 @@ def train(
     base: str | None,
     network: str | None,
     normalization: str,
+    language_text: Path | None,
     cache: Path | None,
     trust: bool,
     **settings: Any,
@@ -75,6 +78,7 @@ def train(
         raise InputError(f"model {base}: is a {start['network']} network, not {network}")
 
     read = functools.partial(_read, normalization=normalization, trust=trust, cache=cache)
+    more_text = read_lines(language_text, NORMALIZATIONS[normalization]) if language_text else []
     by_style: dict[str, list[Source]] = {}
     for style in styles:
         if not (match := re.fullmatch(r"([\w-]+)=(.+)", style)):
@@ -87,7 +91,7 @@ def train(
     from .training.recipe import Recipe, train_mixed
 
     recipe = Recipe(network or "compact", **settings)
-    train_mixed(hands, style_lines, start, NORMALIZATIONS[normalization], recipe, output)
+    train_mixed(hands, style_lines, start, NORMALIZATIONS[normalization], more_text, recipe, output)
     say(f"Saved the model in {output}")
 
 

@@ -1,6 +1,5 @@
 """Reading text, and writing files and folders so that a kill never leaves half of one."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,11 +20,13 @@ def read_text(file: Path) -> str:
 @contextmanager
 def atomic_file(file: Path) -> Iterator[BinaryIO]:
     file.parent.mkdir(parents=True, exist_ok=True)
-    partial = file.with_name(f".{file.name}.{os.getpid()}.partial")
+    partial = file.with_name(f".{file.name}.partial")  # the next attempt replaces what a kill leaves here
     try:
         with partial.open("wb") as stream:
             yield stream
         partial.replace(file)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), str(file)) from None
     finally:
         partial.unlink(missing_ok=True)
 

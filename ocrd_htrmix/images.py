@@ -7,7 +7,7 @@ from typing import IO
 
 import cv2
 import numpy as np
-from PIL import Image, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageSequence, UnidentifiedImageError
 
 from .arrays import Pixels
 from .errors import InputError
@@ -28,6 +28,19 @@ def open_image(file: Path | IO[bytes], name: str = "") -> Iterator[Image.Image]:
         raise InputError(f"{name}: not an image in a known format") from None
     except (OSError, SyntaxError, Image.DecompressionBombError) as error:
         raise InputError(f"{name}: cannot read the image: {getattr(error, 'strerror', None) or error}") from None
+
+
+def full_frames(image: Image.Image, most: int) -> list[int]:
+    """The first `most` pages of a TIFF, without thumbnails and pyramid levels. Other formats have one."""
+    frames = [0]
+    if image.format == "TIFF":
+        for frame, _ in enumerate(ImageSequence.Iterator(image)):
+            if len(frames) < most and frame and not image.getexif().get(ExifTags.Base.NewSubfileType, 0) & 1:
+                frames.append(frame)
+            if len(frames) == most:
+                break
+        image.seek(0)
+    return frames
 
 
 def check_size(width: int, height: int, name: str) -> None:

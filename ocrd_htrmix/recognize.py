@@ -8,9 +8,10 @@ from ocrd_models.ocrd_page import PageType, TextLineType, TextRegionType
 from .arrays import Pixels
 from .engines.catalog import AUTO, Options
 from .engines.interface import Recognizer
+from .page.command import command_for
 from .page.elements import Identifiers, set_custom, text_regions_in
 from .page.lines import LineCutter
-from .page.processor import PageProcessor, command_for
+from .page.processor import PageProcessor
 from .page.textlevels import line_text, rebuild_region, region_text, text_in, write_line
 
 

@@ -6,6 +6,10 @@ import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
+
+from .errors import InputError
+from .files import read_text
 
 BLANK = 0
 
@@ -30,6 +34,13 @@ class Normalization:
 
 def clean(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def read_lines(file: Path, normalize: Normalization) -> list[str]:
+    lines = [line for line in map(normalize, read_text(file).splitlines()) if line]
+    if not lines:
+        raise InputError(f"{file}: holds no text")
+    return lines
 
 
 def fingerprint(text: str) -> str:

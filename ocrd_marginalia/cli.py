@@ -55,6 +55,14 @@ def run(
 
 
 @main.command()
+def register() -> None:
+    """Make the three processors known to OCR-D's Processing Server. Repeat it after each upgrade."""
+    from .registration import register_tools
+
+    say(f"Registered the processors in {register_tools()}")
+
+
+@main.command()
 @output_option
 def samples(output: Path) -> None:
     """Draw a few sample pages to try the other commands on."""

@@ -9,7 +9,8 @@ from ocrd_models.ocrd_page import PageType
 
 from ocrd_htrmix.arrays import Pixels, Points
 from ocrd_htrmix.images import read_colour
-from ocrd_htrmix.page.processor import PageProcessor, command_for
+from ocrd_htrmix.page.command import command_for
+from ocrd_htrmix.page.processor import PageProcessor
 
 from .catalog import find_detector
 from .detection.outlines import InkFitter

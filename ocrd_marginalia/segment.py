@@ -8,6 +8,7 @@ from ocrd_models.ocrd_page import BaselineType, PageType, TextLineType, TextRegi
 
 from ocrd_htrmix.arrays import Pixels
 from ocrd_htrmix.geometry import as_area, bounds, fit_baseline, fit_outlines
+from ocrd_htrmix.page.command import command_for
 from ocrd_htrmix.page.elements import (
     Identifiers,
     area_of,
@@ -18,7 +19,7 @@ from ocrd_htrmix.page.elements import (
     text_regions_in,
 )
 from ocrd_htrmix.page.lines import LineCutter
-from ocrd_htrmix.page.processor import PageProcessor, command_for
+from ocrd_htrmix.page.processor import PageProcessor
 
 from .catalog import find_line_finder, find_word_splitter
 from .order import enter_reading_order, reading_sequence

@@ -10,6 +10,7 @@ import random
 import re
 import subprocess
 import sys
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -71,12 +72,21 @@ def link_german_words(repository: Path, target: Path) -> None:
         (target / f"dhsd-{row['writer_id']}" / f"{image.stem}.gt.txt").write_text(row["text"], encoding="utf-8")
 
 
+def transcriptions(files: Iterable[Path]) -> list[str]:
+    normalize = NORMALIZATIONS["graphemic"]
+    texts = (normalize(line.text) for layout in filter(None, map(read_layout, sorted(files))) for line in layout.lines)
+    return [text for text in texts if not normalize.rejects(text)]
+
+
+def write_french_text(prints: Path, target: Path) -> None:
+    """More early modern French for the cursive model's language model."""
+    target.write_text("\n".join(transcriptions(prints.glob("HTR-imprime-1[78]e*/*.xml"))), encoding="utf-8")
+
+
 def render_german(prints: Path, target: Path, per_font: int = 150) -> None:
     """German print lines set in script fonts: no open German handwriting has ß and superscript vowels."""
     normalize = NORMALIZATIONS["graphemic"]
-    layouts = filter(None, map(read_layout, sorted(prints.glob("*/OCR-D-GT-PAGE*.xml"))))
-    texts = [normalize(line.text) for layout in layouts for line in layout.lines]
-    texts = [text for text in texts if re.search("[ßäöü\u0364]", text) and not normalize.rejects(text)]
+    texts = [text for text in transcriptions(prints.glob("*/OCR-D-GT-PAGE*.xml")) if re.search("[ßäöü\u0364]", text)]
     for name in FONTS + BOOK_FONTS:
         font = ImageFont.truetype(name, 48)
         folder = target / f"rendered-{Path(name).stem}"
@@ -99,6 +109,7 @@ def main(sources: Path, corpus: Path) -> None:
         name = f"{Path(row['repository']).name}--{row['folder'].removeprefix('data/').replace('/', '-')}"
         link_book(sources / row["repository"] / row["folder"], corpus / row["group"] / name)
     link_german_words(sources / "nauman-riaz/DHSD", corpus / "german")
+    write_french_text(corpus / "print", corpus / "french.txt")
     render_german(corpus / "print", corpus / "german")
 
 

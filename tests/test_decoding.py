@@ -61,8 +61,7 @@ def test_glyph_spans_are_in_order_and_cover_the_ink(text, width, seed):
 def test_language_model_probabilities_sum_to_one(lines, context):
     predictor = Predictor(CharacterModel.from_texts(lines), Alphabet("abc "))
     probabilities = predictor.after(tuple(context))[:5]
-    assert probabilities.min() > 0 and probabilities.sum() == pytest.approx(1, abs=0.2 / 0.99)
-    assert probabilities.sum() <= 1 + 1e-5
+    assert probabilities.min() > 0 and probabilities.sum() == pytest.approx(1)
 
 
 @given(st.integers(0, 10**6))

@@ -1,5 +1,6 @@
 """A character n-gram model with interpolated Kneser-Ney smoothing, kept in sorted arrays."""
 
+import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -40,21 +41,36 @@ class CharacterModel:
         for length in range(ORDER - 1, 0, -1):
             levels.append(np.unique(levels[-1][0] & (1 << _BITS * length) - 1, return_counts=True))
         grams, counts = (np.concatenate(parts[::-1]) for parts in zip(*levels, strict=True))
-        telling = (counts > 1) | (grams < 1 << _BITS * 4) | (len(grams) < 300_000)  # long hapaxes only add bulk
-        return cls(
-            "".join(map(chr, points[kept])), grams[telling], counts[telling].clip(max=2**16 - 1).astype(np.uint16)
-        )
+        return cls("".join(map(chr, points[kept])), grams, counts.clip(max=2**16 - 1).astype(np.uint16))
 
     def to_bytes(self) -> bytes:
-        return save({"characters": _code_points(self.characters), "grams": self.grams, "counts": self.counts})
+        steps = np.diff(self.grams, prepend=0).astype("<i8")
+        return save(
+            {
+                "characters": _code_points(self.characters),
+                "grams": _deflate(steps),
+                "counts": _deflate(self.counts.astype("<u2")),
+            }
+        )
 
     @classmethod
     def read(cls, file: Path) -> "CharacterModel":
         try:
             tensors = load_file(file)
-            return cls("".join(map(chr, tensors["characters"])), tensors["grams"], tensors["counts"])
-        except (OSError, SafetensorError, KeyError) as error:
+            grams, counts = np.cumsum(_inflate(tensors["grams"], "<i8")), _inflate(tensors["counts"], "<u2")
+            return cls("".join(map(chr, tensors["characters"])), grams, counts)
+        except (OSError, SafetensorError, KeyError, ValueError, zlib.error) as error:
             raise InputError(f"{file}: cannot load the language model: {error}") from None
+
+
+def _deflate(numbers: Floats) -> Floats:
+    """First bytes first, then second bytes: most of the high ones are zero."""
+    return np.frombuffer(zlib.compress(numbers.view(np.uint8).reshape(-1, numbers.itemsize).T.tobytes()), np.uint8)
+
+
+def _inflate(packed: Floats, kind: str) -> Floats:
+    planes = np.frombuffer(zlib.decompress(packed.tobytes()), np.uint8).reshape(np.dtype(kind).itemsize, -1)
+    return np.ascontiguousarray(planes.T).view(kind)[:, 0]
 
 
 def _code_points(text: str) -> Floats:
@@ -66,16 +82,18 @@ class Predictor:
 
     def __init__(self, model: CharacterModel, alphabet: Alphabet) -> None:
         self._grams = model.grams
-        self._kept = np.maximum(model.counts - _DISCOUNT, 0)
+        self._kept = model.counts - np.float32(_DISCOUNT)
         self._total = np.concatenate([[0], np.cumsum(model.counts, dtype=np.int64)])
         classes = EDGE + alphabet.characters
         self._codes = [model.characters.find(character) + 1 or _UNKNOWN for character in classes]
-        class_of = np.full(2**_BITS, len(classes))  # a spare slot takes the characters that the alphabet lacks
+        class_of = np.full(
+            2**_BITS, len(classes), np.int32
+        )  # a spare slot takes the characters that the alphabet lacks
         class_of[self._codes] = np.arange(len(classes))
         class_of[_UNKNOWN] = len(classes)
         self._classes = class_of[model.grams & _UNKNOWN]
         self._uniform = np.full(len(classes) + 1, 1 / len(classes), np.float32)
-        self.after = lru_cache(50_000)(self._after)
+        self.after = lru_cache(10_000)(self._after)
 
     def _after(self, context: tuple[int, ...]) -> Floats:
         shorter = self.after(context[1:]) if context else self._uniform

@@ -28,8 +28,8 @@ class Language:
     """An even mixture of character models, and how much say it has."""
 
     predictors: Sequence[Predictor]
-    weight: float = 0.3
-    bonus: float = 0.7  # for each character; offsets the model's taste for short lines
+    weight: float = 0.45
+    bonus: float = 1.2  # for each character; offsets the model's taste for short lines
 
     def factor(self, context: tuple[int, ...], following: int) -> float:
         probability = 0.0

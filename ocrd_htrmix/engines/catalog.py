@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import InputError
-from ..files import read_text
 from ..store import StoredModel, bundled_models, open_model
+from ..text import Normalization, read_lines
 
 KIND = "recognizer"
 AUTO = "auto"
@@ -34,8 +33,8 @@ class Options:
     def check(self) -> None:
         """Raise now what loading would raise after the slow imports."""
         self.candidates()
-        if self.language_text and not read_text(self.language_text).strip():
-            raise InputError(f"{self.language_text}: holds no text")
+        if self.language_text:
+            read_lines(self.language_text, Normalization())
 
 
 def mixed_model_of(model: StoredModel) -> StoredModel:

@@ -6,9 +6,9 @@ from ..arrays import Pixels
 from ..decoding.masked import MaskedCorrector
 from ..decoding.ngram import CharacterModel
 from ..decoding.reading import Reading
-from ..files import read_text
 from ..hardware import pick_device
 from ..store import StoredModel
+from ..text import read_lines
 from .auto import AutoRecognizer
 from .catalog import Options
 from .ctc import CtcRecognizer
@@ -28,8 +28,7 @@ def load_ctc(stored: StoredModel, options: Options) -> CtcRecognizer:
     model = CtcModel.load(stored)
     languages = list(model.languages.values()) if options.beam_search else []
     if options.language_text:
-        lines = read_text(options.language_text).splitlines()
-        languages.append(CharacterModel.from_texts(filter(None, map(model.normalization, lines))))
+        languages.append(CharacterModel.from_texts(read_lines(options.language_text, model.normalization)))
     return CtcRecognizer(stored.name, model, pick_device(options.device), languages)
 
 

@@ -19,7 +19,7 @@ class CtcModel:
     alphabet: Alphabet
     normalization: Normalization
     networks: list[LineNetwork]  # several vote
-    languages: dict[str, CharacterModel] = field(default_factory=dict)  # "language", and "document" once fine-tuned
+    languages: dict[str, CharacterModel] = field(default_factory=dict)  # of all hands, the style and the document
     training: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
@@ -34,7 +34,7 @@ class CtcModel:
         networks = [NETWORKS[stored["network"]](len(alphabet)).eval() for _ in range(stored["voters"])]
         for number, network in enumerate(networks):
             stored.load_into(network, f"weights{number}")
-        files = {role: stored.file(role) for role in ("language", "document")}
+        files = {role: stored.file(role) for role in ("language", "style", "document")}
         languages = {role: CharacterModel.read(file) for role, file in files.items() if file}
         normalization = Normalization(**stored["normalization"])
         return cls(stored["network"], alphabet, normalization, networks, languages, stored["training"])

@@ -38,19 +38,25 @@ def train_mixed(
     styles: dict[str, list[Sample]],
     base: StoredModel | None,
     normalization: Normalization,
+    more_text: list[str],
     recipe: Recipe,
     output: Path,
 ) -> None:
-    """Save the model of all lines in `output`, and one for each style in a folder below it."""
+    """Save the model of all lines in `output`, and one for each style in a folder below it.
+
+    `more_text` goes into the language model only.
+    """
     torch.manual_seed(recipe.seed)
     start = CtcModel.load(base) if base else CtcModel.untrained(recipe.network, normalization)
     start = replace(start, normalization=normalization, training={"base": base.name if base else None})
     everything = hands + [sample for lines in styles.values() for sample in lines]
     mixed = _train(start, everything, recipe, "all hands", output)
+    mixed.languages = {"language": CharacterModel.from_texts([*(line.text for line in everything), *more_text])}
     mixed.save(output, model_card(output.resolve().name, mixed))
     mixed.training = {"base": output.resolve().name}
     for name, lines in styles.items():
         refined = _train(mixed, lines, replace(recipe, epochs=recipe.style_epochs, rate=recipe.rate / 4), name, output)
+        refined.languages["style"] = CharacterModel.from_texts(line.text for line in lines)
         refined.save(output / name, model_card(name, refined))
     forget_checkpoints(output)
 
@@ -73,7 +79,6 @@ def _train(start: CtcModel, samples: Sequence[Sample], recipe: Recipe, name: str
         for lines, stage in stages:
             error = train_stage(network, model.alphabet, lines, validation, stage, output)
         errors.append(error)
-    model.languages = {"language": CharacterModel.from_texts(sample.text for sample in samples)}
     model.training = start.training | {
         "lines": len(samples),
         "manuscripts": len({sample.manuscript for sample in samples}),

@@ -3,6 +3,7 @@
 import logging
 import multiprocessing
 import os
+import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -10,7 +11,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import cv2
 from lxml import etree
 from ocrd import Workspace
 from ocrd_models import OcrdFile
@@ -20,7 +20,8 @@ from ocrd_htrmix.console import progress_bar, say
 from ocrd_htrmix.errors import InputError
 from ocrd_htrmix.files import write_atomically
 from ocrd_htrmix.hardware import core_count, keep_freed_memory
-from ocrd_htrmix.page.processor import PageProcessor, open_page, register_page, write_page
+from ocrd_htrmix.page.documents import open_page, register_page, write_page
+from ocrd_htrmix.page.processor import PageProcessor
 from ocrd_htrmix.page.textlevels import page_text
 from ocrd_htrmix.recognize import Recognize
 
@@ -30,6 +31,7 @@ from .jobs import IMAGE_GROUP, RESULT_GROUP, Job, prepare
 from .scans import Scan, save_scan
 
 TEXT_FOLDER = "text"
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -40,17 +42,18 @@ class _Chain:
     def process(self, job: Job) -> str | None:
         """Leave the page's files on disk, the PAGE last. Returns the error, if there is one."""
         try:
-            document, scan = open_page(self.workspace, self._source(job))
+            document, scan = open_page(self.workspace, self._source(job), _log)
             for processor in self.processors:
                 processor.annotate(document.get_Page(), scan)
                 processor.add_metadata(document)
-        except (InputError, OSError) as error:
+            write_atomically(Path(TEXT_FOLDER, f"{job.name}.txt"), page_text(document.get_Page()).encode())
+            write_page(document, job.result)
+        except Exception as error:  # whatever it is, it costs this page only
+            message = str(error) if isinstance(error, InputError) else f"{job.name}: {type(error).__name__}: {error}"
             if isinstance(job.source, Scan) and (copy := _copied_scan(job)):
                 copy.unlink()
-                return str(error).replace(str(copy), str(job.source.file))
-            return str(error)
-        write_atomically(Path(TEXT_FOLDER, f"{job.name}.txt"), page_text(document.get_Page()).encode())
-        write_page(document, RESULT_GROUP, job.result.stem)
+                return message.replace(str(copy), str(job.source.file))
+            return message
         return None
 
     def _source(self, job: Job) -> OcrdFile:
@@ -98,7 +101,14 @@ def _start_worker(chain: _Chain, threads: int) -> None:
     global _chain
     _chain = chain
     os.environ["OMP_NUM_THREADS"] = str(threads)
-    cv2.setNumThreads(threads)
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+
+
+def _die_with_parent() -> None:
+    """A killed run must leave no workers behind to write beside the next one."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _process(job: Job) -> str | None:
@@ -132,7 +142,7 @@ def _register(workspace: Workspace, jobs: list[Job]) -> None:
             if isinstance(job.source, Scan) and (image := _copied_scan(job)):
                 details = {"local_filename": str(image), "mimetype": EXT_TO_MIME[image.suffix]}
                 workspace.add_file(IMAGE_GROUP, file_id=job.image_id, page_id=job.page_id, **details)
-            register_page(workspace, RESULT_GROUP, job.result.stem, job.page_id)
+            register_page(workspace, job.result, job.page_id)
     if isinstance(jobs[0].source, Scan):  # a page that failed at first must not end up last
         for page in sorted(workspace.mets.get_physical_pages(return_divs=True), key=lambda div: int(div.get("ID")[2:])):
             page.getparent().append(page)

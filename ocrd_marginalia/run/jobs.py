@@ -14,7 +14,7 @@ from ocrd_utils import MIMETYPE_PAGE, make_xml_id
 
 from ocrd_htrmix.errors import InputError
 from ocrd_htrmix.files import atomic_file, read_text, write_atomically
-from ocrd_htrmix.page.processor import page_path
+from ocrd_htrmix.page.documents import page_path
 
 from .scans import Scan, find_scans
 

@@ -11,7 +11,7 @@ from PIL import ExifTags, Image, ImageOps
 
 from ocrd_htrmix.errors import InputError
 from ocrd_htrmix.files import atomic_file, write_atomically
-from ocrd_htrmix.images import IMAGE_SUFFIXES, check_size, open_image, to_grey
+from ocrd_htrmix.images import IMAGE_SUFFIXES, check_size, full_frames, open_image, to_grey
 
 MAX_PAGES_PER_FILE = 10_000
 _KEPT_FORMATS = {"JPEG": ".jpg", "MPO": ".jpg", "PNG": ".png", "TIFF": ".tif", "JPEG2000": ".jp2"}
@@ -60,7 +60,7 @@ def _pages_of(file: Path) -> list[Scan]:
                 frames = list(range(len(pdf)))
         else:
             with open_image(file) as image:
-                frames = _full_frames(image) if image.format == "TIFF" else [0]
+                frames = full_frames(image, MAX_PAGES_PER_FILE + 1)
             if frames == [0]:
                 return [Scan(file)]
     except InputError:
@@ -68,16 +68,6 @@ def _pages_of(file: Path) -> list[Scan]:
     if len(frames) > MAX_PAGES_PER_FILE:
         raise InputError(f"{file}: has more than the limit of {MAX_PAGES_PER_FILE:,} pages")
     return [Scan(file, frame) for frame in frames]
-
-
-def _full_frames(image: Image.Image) -> list[int]:
-    """Not the thumbnails and pyramid levels."""
-    frames = []
-    for frame in range(min(getattr(image, "n_frames", 1), MAX_PAGES_PER_FILE + 1)):
-        image.seek(frame)
-        if not frame or not image.getexif().get(ExifTags.Base.NewSubfileType, 0) & 1:
-            frames.append(frame)
-    return frames
 
 
 @contextmanager
