@@ -3,11 +3,10 @@
 usage: accuracy.py [notes] [lines] [text] [chain] [--keep DIR]
 """
 
-import argparse
 import tempfile
 from pathlib import Path
 
-from harness import PAGES, error_rates, hands, kant, process, report, run, score, speed, subset, workspace
+from harness import PAGES, error_rates, hands, kant, main, process, report, run, score, speed, subset, workspace
 
 
 def notes(root: Path) -> None:
@@ -59,11 +58,4 @@ def chain(root: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (notes, lines, text, chain)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=list(parts))
-    parser.add_argument("--keep", type=Path, help="an existing folder for the workspaces")
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        for name in arguments.parts:
-            parts[name]((arguments.keep or Path(scratch)).resolve())
+    main(__doc__, notes, lines, text, chain)

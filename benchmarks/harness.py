@@ -1,12 +1,14 @@
 """Builds workspaces from the dev data, runs commands in them and calls the independent scorer."""
 
+import argparse
 import json
 import os
 import resource
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -95,3 +97,15 @@ def error_rates(folder: Path, group: str) -> dict[str, float]:
     rates = {name: score("text", truth, folder / group)["cer"] for name, truth in manuscripts(folder).items()}
     means = {"medieval": MEDIEVAL, "cursive": CURSIVE}
     return {key: sum(rates[name] for name in names) / len(names) for key, names in means.items()} | rates
+
+
+def main(description: str, *parts: Callable[[Path], None]) -> None:
+    """Run the parts named on the command line, or all."""
+    by_name = {part.__name__: part for part in parts}
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("parts", nargs="*", default=list(by_name))
+    parser.add_argument("--keep", type=Path, help="an existing folder for the workspaces")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in arguments.parts:
+            by_name[name]((arguments.keep or Path(scratch)).resolve())

@@ -53,6 +53,7 @@ _LIGATURES = {
     "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "ſt", "ﬆ": "st", "ĳ": "ij",
     "\ueba2": "ſi", "\ueba3": "ſl", "\ueba6": "ſſ", "\ueba7": "ſſi", "\ueada": "ſt", "\ueec4": "ck", "\ueec5": "ct",
     "\ueedc": "tz", "\uf502": "ch", "\uf4f9": "ll", "\ue42c": "aͤ", "\ue644": "oͤ", "\ue72b": "uͤ",
+    "\uf532": "as", "\uf533": "is", "\uf534": "us", "\uf535": "Qu",
 }  # fmt: skip
 _SIGNS = {"’": "'", "¬": "-", "⸗": "-", "ꝛ": "r", "^": ""}
 _MARKUP = r"[<>\[\]⟦⟧\u0370-\u03ff\u1f00-\u1fff\ue000-\uf1ab\uf1ad-\uf8ff\ufffd]"

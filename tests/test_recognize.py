@@ -86,7 +86,7 @@ def test_a_reading_does_not_depend_on_its_batch(sample):
 
 def test_the_users_own_text_steers_the_reading(tmp_path, sample):
     (tmp_path / "own.txt").write_text("\n".join(line.text for line in sample.zones[0].lines), encoding="utf-8")
-    blurred = cv2.GaussianBlur(sample.grey, (0, 0), 2.6)
+    blurred = cv2.GaussianBlur(sample.grey, (0, 0), 1.8)
     make_workspace(tmp_path, blurred, regions_xml(sample.zones[:1], text=False))
     truth, errors = (tmp_path / "own.txt").read_text(encoding="utf-8"), []
     for group, text in ("PLAIN", ""), ("STEERED", str(tmp_path / "own.txt")):

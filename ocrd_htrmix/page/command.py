@@ -24,7 +24,7 @@ def command_for(processor: type[PageProcessor[Any]]) -> Callable[..., None]:
         in_place = options.get("output_file_grp") == options.get("input_file_grp")
         if not (options["overwrite"] or options["debug"] or in_place) and config.OCRD_EXISTING_OUTPUT == "SKIP":
             # Core refuses an existing output group unless it may overwrite. Our processors check each page instead.
-            options["overwrite"], processor.may_overwrite = True, False
+            options["overwrite"] = processor.resumes = True
         try:
             ocrd_cli_wrap_processor(processor, *arguments, **options)
         except Exception as error:

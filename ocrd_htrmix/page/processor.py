@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
 import cv2
-from ocrd import Processor
+from ocrd import Processor, Workspace
 from ocrd.processor.base import ResourceNotFoundError
 from ocrd_models import OcrdFileType
 from ocrd_models.ocrd_page import PageType
@@ -27,7 +27,7 @@ class PageProcessor(Processor, Generic[Model]):
 
     name: ClassVar[str]
     max_instances = 2
-    may_overwrite = True  # where OCRD_EXISTING_OUTPUT says so
+    resumes = False  # the command line passed --overwrite to core only to get past its refusal
     parameter: Any
     _loaded: tuple[int, Model] | None = None
 
@@ -69,6 +69,11 @@ class PageProcessor(Processor, Generic[Model]):
         except ResourceNotFoundError:
             return name
 
+    def process_workspace(self, workspace: Workspace) -> None:
+        if self.resumes:
+            config.OCRD_EXISTING_OUTPUT = "SKIP"
+        super().process_workspace(workspace)
+
     def process_workspace_handle_tasks(
         self, tasks: dict[Any, tuple[str, list[Any]]]
     ) -> tuple[int, int, dict[str, int], int]:
@@ -91,7 +96,7 @@ class PageProcessor(Processor, Generic[Model]):
         assert source is not None and self.output_file_grp is not None
         in_place = source.fileGrp == self.output_file_grp
         result = page_path(self.output_file_grp, source.ID if in_place else make_file_id(source, self.output_file_grp))
-        if not (self.may_overwrite and config.OCRD_EXISTING_OUTPUT == "OVERWRITE"):
+        if config.OCRD_EXISTING_OUTPUT != "OVERWRITE":
             self._skip_if_done(source, result)
         document, scan = open_page(self.workspace, source, self.logger)
         self.logger.info("page %s: %s", source.pageId, self.annotate(document.get_Page(), scan))

@@ -1,0 +1,132 @@
+"""Kills runs at random moments, and measures how time and memory grow with pages, pixels and cores.
+
+usage: production.py [kills] [growth] [memory] [cores] [--keep DIR]
+"""
+
+import os
+import random
+import shutil
+import subprocess
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+from harness import HANDS, PAGES, main, report, run
+from lxml import etree
+from ocrd import Resolver
+from PIL import Image
+
+TOOLS = [("marginalia-detect", "OCR-D-IMG", "A"), ("marginalia-segment", "A", "B"), ("htrmix-recognize", "B", "C")]
+SHORT_PAGE = HANDS / "genlis-journal/p01.jpg"
+
+
+def book(folder: Path, scans: list[Path], count: int) -> Path:
+    """A workspace whose scans also lie in `folder`/scans."""
+    workspace = Resolver().workspace_from_nothing(str(folder))
+    (folder / "scans").mkdir()
+    for k in range(count):
+        name = f"scans/{k:04}.jpg"
+        shutil.copyfile(scans[k % len(scans)], folder / name)
+        workspace.mets.add_file(
+            "OCR-D-IMG", ID=f"OCR-D-IMG_{k}", pageId=f"p{k}", mimetype="image/jpeg", local_filename=name
+        )
+    workspace.save_mets()
+    return folder
+
+
+def resized(scan: Path, size: tuple[int, int], target: Path) -> Path:
+    Image.open(scan).convert("RGB").resize(size).save(target, quality=85)
+    return target
+
+
+def commands(folder: Path) -> list[tuple[list[str], Path]]:
+    """Each with the folder of its results."""
+    steps = [([f"ocrd-{tool}", "-I", source, "-O", target], folder / target) for tool, source, target in TOOLS]
+    return [*steps, (["marginalia", "run", "scans", "-o", "out"], folder / "out/OCR-D-OCR")]
+
+
+def listed_pages(results: Path) -> int:
+    """Raises if the METS or a PAGE file that it lists is missing or cut short."""
+    if not (results.parent / "mets.xml").exists():
+        return 0
+    files = list(Resolver().workspace_from_url(str(results.parent / "mets.xml")).mets.find_files(fileGrp=results.name))
+    return len([etree.parse(results.parent / file.local_filename) for file in files])
+
+
+def kills(root: Path) -> None:
+    """Kill each command again and again, a random time after its start or after its next page, then let it finish."""
+    folder, chance, pages = book(root / "kills", [SHORT_PAGE], 40), random.Random(0), 40
+    for (command, results), wanted in zip(commands(folder), (12, 12, 12, 14), strict=True):
+        first_seen: dict[Path, int] = {}
+        killed = 0
+        for _ in range(wanted):
+            with subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL) as process:
+                early = chance.random() < 0.3
+                while not early and process.poll() is None and len(list(results.glob("*.xml"))) == len(first_seen):
+                    time.sleep(0.005)
+                time.sleep(chance.uniform(0, 2.5 if early else 0.15))
+                killed += process.poll() is None
+                process.kill()
+            time.sleep(0.2)
+            listed_pages(results)
+            for file in results.glob("*.xml"):
+                etree.parse(file)
+                first_seen.setdefault(file, file.stat().st_mtime_ns)
+        run(*command, cwd=folder)
+        redone = sum(file.stat().st_mtime_ns != then for file, then in first_seen.items())
+        report(" ".join(command[:2]), {"kills": killed, "lost": pages - listed_pages(results), "redone": redone})
+
+
+def watch(command: list[str], folder: Path, cores: int | None = None) -> tuple[float, float]:
+    """Wall seconds, and the peak memory of the largest process in MB."""
+    start, peak = time.perf_counter(), 0
+    allowed = sorted(os.sched_getaffinity(0))[:cores]
+    process = psutil.Popen(
+        command, cwd=folder, stderr=subprocess.DEVNULL, preexec_fn=lambda: os.sched_setaffinity(0, allowed)
+    )
+    while process.poll() is None:
+        with suppress(psutil.Error, OSError, IndexError):
+            for member in process, *process.children():
+                peak = max(peak, int(Path(f"/proc/{member.pid}/status").read_text().split("VmHWM:")[1].split()[0]))
+        time.sleep(0.1)
+    assert process.returncode == 0, command
+    return time.perf_counter() - start, peak / 1024
+
+
+def growth(root: Path) -> None:
+    """On short pages, where any cost that grows with the workspace shows soonest."""
+    Image.open(SHORT_PAGE).crop((0, 200, 1100, 500)).save(root / "strip.jpg")
+    for count in 100, 1000:
+        folder = book(root / f"growth{count}", [root / "strip.jpg"], count)
+        for command, _ in commands(folder):
+            seconds, memory = watch(command, folder)
+            report(f"{' '.join(command[:2])}, {count} pages", {"s/page": seconds / count, "MB": memory})
+
+
+def memory(root: Path) -> None:
+    originals = [HANDS / "bnf-fr-412/p01.jpg", *sorted(PAGES.glob("htromance-latin/*.jpg"))[:3]]
+    for size in (2000, 3000), (4000, 6000):
+        scans = [resized(scan, size, root / f"large{k}.jpg") for k, scan in enumerate(originals)]
+        folder = book(root / f"memory{size[0]}", scans, 4)
+        for command, _ in commands(folder):
+            seconds, peak = watch(command, folder)
+            report(f"{' '.join(command[:2])}, {size[0]} x {size[1]}", {"s for 4 pages": seconds, "MB": peak})
+
+
+def cores(root: Path) -> None:
+    scans = sorted(PAGES.rglob("*.jpg"))
+    folder = book(root / "cores", scans, 2 * len(scans))
+    seconds = [watch(["marginalia", "run", "scans", "-o", f"out{count}"], folder, count)[0] for count in (1, 2)]
+    report(
+        "marginalia run, pages/s",
+        {
+            "1 core": 2 * len(scans) / seconds[0],
+            "2 cores": 2 * len(scans) / seconds[1],
+            "ratio": seconds[0] / seconds[1],
+        },
+    )
+
+
+if __name__ == "__main__":
+    main(__doc__, kills, growth, memory, cores)

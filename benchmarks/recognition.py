@@ -1,0 +1,121 @@
+"""How recognition depends on its settings and input, and how far its confidence can be trusted.
+
+usage: recognition.py [models] [language] [bitonal] [confidence] [words] [masked] [--keep DIR]
+"""
+
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+import numpy as np
+from harness import CURSIVE, error_rates, hands, main, manuscripts, process, report, run
+from lxml import etree
+from rapidfuzz.distance import Levenshtein
+
+from ocrd_htrmix.adapting.ranking import estimate_cer
+from ocrd_htrmix.decoding.reading import Glyph, Reading
+from ocrd_marginalia.segmentation.words import WORD, shapes_of
+
+
+def read(folder: Path, group: str, **parameters: object) -> None:
+    process(folder, "htrmix-recognize", "LINES", group, **parameters)
+    report(f"CER, {group}", error_rates(folder, group))
+
+
+def models(root: Path) -> None:
+    for model in "auto", "medieval", "gothic", "bastarda", "cursive":
+        read(hands(root), model, model=model, textequiv_level="line")
+
+
+def language(root: Path) -> None:
+    read(hands(root), "greedy", beam_search=False, textequiv_level="line")
+
+
+def masked(root: Path) -> None:
+    """On the three cursive manuscripts, whose French a multilingual BERT knows; the others count as unread."""
+    folder = hands(root)
+    parameters = '{"masked_model": "google-bert/bert-base-multilingual-cased", "textequiv_level": "line"}'
+    run(
+        "ocrd-htrmix-recognize",
+        "-I",
+        "LINES",
+        "-O",
+        "bert",
+        "-g",
+        "p0021..p0032",
+        "-p",
+        parameters,
+        "--overwrite",
+        cwd=folder,
+    )
+    report(
+        "CER, bert", {name: rate for name, rate in error_rates(folder, "bert").items() if name in ["cursive", *CURSIVE]}
+    )
+
+
+def bitonal(root: Path) -> None:
+    folder = Path(shutil.copytree(hands(root), root / "bitonal", dirs_exist_ok=True))
+    for scan in (folder / "IMG").glob("*.jpg"):
+        grey = cv2.imread(str(scan), cv2.IMREAD_GRAYSCALE)
+        binary = cv2.adaptiveThreshold(grey, 255, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY, 51, 20)
+        scan.write_bytes(cv2.imencode(".png", binary)[1].tobytes())
+    read(folder, "bitonal", textequiv_level="line")
+
+
+def line_pairs(truths: Path, results: Path) -> Iterator[tuple[str, etree._Element]]:
+    """Each true text with the result's line of the same id."""
+    for truth in sorted(truths.glob("*.xml")):
+        result = etree.parse(results / truth.name.replace("GT", results.name))
+        found = {line.get("id"): line for line in result.iter("{*}TextLine")}
+        for line in etree.parse(truth).iter("{*}TextLine"):
+            if text := line.findtext("{*}TextEquiv/{*}Unicode"):
+                yield text, found[line.get("id")]
+
+
+def confidence(root: Path) -> None:
+    folder, points = hands(root), []
+    process(folder, "htrmix-recognize", "LINES", "OCR")
+    for name, truths in manuscripts(folder).items():
+        readings, errors, length = [], 0, 0
+        for truth, line in line_pairs(truths, folder / "OCR"):
+            text, sure = (
+                line.findtext("{*}TextEquiv/{*}Unicode") or "",
+                float(line.xpath("string(*[local-name()='TextEquiv']/@conf)") or 0),
+            )
+            readings.append(Reading((Glyph(text, sure, 0),), sure))
+            errors, length = errors + Levenshtein.distance(truth, text), length + len(truth)
+            points.append((sure, Levenshtein.distance(truth, text) / len(truth)))
+        report(f"CER, {name}", {"true": errors / length, "estimated": estimate_cer(readings)})
+    report(
+        "line confidence against CER",
+        {"Spearman": np.corrcoef([ranks(values) for values in np.transpose(points)])[0, 1]},
+    )
+
+
+def ranks(values: np.ndarray) -> np.ndarray:
+    _, groups, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (np.cumsum(counts) - (counts - 1) / 2)[groups]
+
+
+def words(root: Path) -> None:
+    """The share of true lines with as many words as their transcription, in each method's own convention."""
+    folder = hands(root)
+    process(folder, "htrmix-recognize", "LINES", "OCR")
+    for method in "projection", "baselines":
+        process(folder, "marginalia-segment", "LINES", f"words-{method}", method=method)
+    counts = {
+        "words-projection": str.split,
+        "words-baselines": lambda text: WORD.findall(shapes_of(text)),
+        "OCR": str.split,
+    }
+    for group, split in counts.items():
+        pairs = line_pairs(folder / "GT", folder / group)
+        report(
+            f"right word count, {group}",
+            {"lines": np.mean([len(split(text)) == len(line.findall("{*}Word")) for text, line in pairs])},
+        )
+
+
+if __name__ == "__main__":
+    main(__doc__, models, language, bitonal, confidence, words, masked)
