@@ -25,7 +25,7 @@ from .catalog import find_line_finder, find_word_splitter
 from .order import enter_reading_order, reading_sequence
 from .segmentation.blocks import blocks_of
 from .segmentation.projection import project_lines, project_words
-from .segmentation.view import Block, FoundLine
+from .segmentation.view import Block, FoundLine, as_one_line
 
 
 @dataclass(frozen=True)
@@ -73,9 +73,10 @@ class Segment(PageProcessor[Method]):
             if areas[k].area < 9:
                 self.logger.warning("%s: skipping region %s: no area on the page", page.imageFilename, region.id)
                 continue
-            others = [area_of(line, page) for n in neighbours.query(areas[k]) for line in regions[n][0].TextLine]
+            others = [area_of(line, page) for n in neighbours.query(areas[k]) for line in _running_lines(regions[n][0])]
             block = Block(areas[k], angle, region.orientation is None, shapely.union_all(others))
-            lines, found_angle = self.model.lines(scan, block)
+            is_initial = region.type_ == "drop-capital"
+            lines, found_angle = ([as_one_line(block)], angle) if is_initial else self.model.lines(scan, block)
             if found_angle != angle:
                 region.orientation = _page_angle(found_angle)
             count += _add_lines(region, areas[k], lines, ids)
@@ -106,6 +107,11 @@ class Segment(PageProcessor[Method]):
             fitted = fit_outlines([image.slice_outline(*span) for span in spans], area_of(line, page))
             line.Word = [WordType(id=ids.new(f"{line.id}_w"), Coords=coords(o)) for o in fitted if o is not None]
         return sum(len(line.Word) for line, _ in cut)
+
+
+def _running_lines(region: TextRegionType) -> list[TextLineType]:
+    """An initial's outline often takes in the short lines beside it, which are not its own."""
+    return [] if region.type_ == "drop-capital" else region.TextLine
 
 
 def _add_lines(region: TextRegionType, area: shapely.Geometry, lines: list[FoundLine], ids: Identifiers) -> int:

@@ -15,12 +15,14 @@ from ..contrast import as_batch, contrast_table
 from .network import CELL, LIFT, MULTIPLE, USUAL_SIZE, LineNet
 from .ridges import Ridge, common_slope, in_reading_order, join, trace
 from .seams import outlines
-from .view import Block, FoundLine, View
+from .view import Block, FoundLine, View, as_one_line
 
 _MARGIN = 48  # px of context, enough to see that a line belongs to the neighbour
 _FIRST_SIDE = 900  # px; the first look scales the page to a square of this area
 _GOOD_SIZES = 17, 30
+_SMALL = 0.03  # share of the page
 _MOST_PIXELS = 12_000_000  # of one view
+_INK = 45
 _CERTAIN = 0.42  # mean strength of a line's ridge
 
 
@@ -33,6 +35,11 @@ class _Look:
     ridges: list[Ridge]
     turns: Floats  # evidence for 0 to 3 clockwise quarter turns
     size: float  # of the script in the view; 0 if there is none
+
+    @property
+    def clarity(self) -> float:
+        """How much sure baseline the region has, in pixels of the page."""
+        return sum(float((ridge.strength[ridge.on(self.mask)] ** 3).sum()) for ridge in self.ridges) / self.scale
 
 
 class LearnedLines:
@@ -50,7 +57,8 @@ class LearnedLines:
         sure = [line for line in lines if line.strength.mean() > _CERTAIN and line.length > 0.3 * line.size]
         lines = in_reading_order(sure or sorted(lines, key=lambda line: line.strength.sum())[-1:][: block.is_region])
         if not lines:
-            return [], block.angle
+            is_inked = block.is_region and darkness(look.view.grey, USUAL_SIZE)[look.mask > taken].max(initial=0) > _INK
+            return [as_one_line(block)] if is_inked and block.area.area < _SMALL * scan.size else [], block.angle
         ink = darkness(look.view.grey, int(np.median([line.size for line in lines]) * 0.6) + 3).astype(np.float32)
         ink /= max(float(np.percentile(ink[::2, ::2], 99)), 20)
         baselines = [_baseline(line) for line in lines]
@@ -58,13 +66,14 @@ class LearnedLines:
         return [FoundLine(*map(look.view.to_page, pair)) for pair in zip(rings, baselines, strict=True)], look.angle
 
     def _best_look(self, scan: Pixels, block: Block) -> _Look:
-        look = self._look(scan, block, block.angle, _FIRST_SIDE / np.sqrt(scan.size))
-        for zoom in (2, 0.4) if block.is_region else ():
-            if not look.size and (other := self._look(scan, block, look.angle, look.scale * zoom)).size:
-                look = other
-        for _ in range(2):
-            if look.size and not _GOOD_SIZES[0] <= look.size <= _GOOD_SIZES[1]:
-                look = self._look(scan, block, look.angle, look.scale * USUAL_SIZE / look.size)
+        look = self._settled_look(scan, block, _FIRST_SIDE / np.sqrt(scan.size))
+        if block.is_region and (block.area.area < _SMALL * scan.size or not look.size):
+            # Tiny script looks like larger script from afar, so a small region also gets a close look.
+            others = [
+                self._settled_look(scan, block, zoom * _FIRST_SIDE / np.sqrt(scan.size))
+                for zoom in (2.6, 0.4)[: 1 if look.size else 2]
+            ]
+            look = max([look, *others], key=lambda other: other.clarity)
         turn = int(look.turns.argmax())
         if turn and block.may_turn and look.turns[turn] > 0.6 * look.turns.sum():
             # Only a second opinion from the upright side overrules the way the page lies.
@@ -73,15 +82,24 @@ class LearnedLines:
         slant = float(np.degrees(np.arctan(common_slope([r for r in look.ridges if r.share_on(look.mask) > 0.5]))))
         return self._look(scan, block, look.angle - slant, look.scale) if abs(slant) > 12 else look
 
+    def _settled_look(self, scan: Pixels, block: Block, scale: float) -> _Look:
+        """Zoom from `scale` until the script has a size that the network knows well."""
+        look = self._look(scan, block, block.angle, scale)
+        for _ in range(2):
+            if look.size and not _GOOD_SIZES[0] <= look.size <= _GOOD_SIZES[1]:
+                look = self._look(scan, block, look.angle, look.scale * USUAL_SIZE / look.size)
+        return look
+
     @torch.no_grad()
     def _look(self, scan: Pixels, block: Block, angle: float, scale: float) -> _Look:
         scale = min(scale, np.sqrt(_MOST_PIXELS / block.area.envelope.area))
         view = View.of(scan, block.area, angle, scale, _MARGIN)
-        batch = as_batch([contrast_table(view.grey)[view.grey]], MULTIPLE, self._device)
+        mask = view.mask(block.area)
+        own = view.grey[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN]  # a pale note must not pale further beside black print
+        batch = as_batch([contrast_table(own)[view.grey]], MULTIPLE, self._device)
         with autocast(self._device):
             ridge, size, turns = self._network(batch)
         sizes = USUAL_SIZE * size[0].clamp(-1.5, 1.5).exp().cpu().numpy()
-        mask = view.mask(block.area)
         rows, columns = np.nonzero(mask[1 :: 2 * CELL, 1 :: 2 * CELL])
         votes = turns[0].softmax(0)[1:].cpu().numpy()[:, rows, columns]
         text = votes.sum(0) > 0.5

@@ -58,6 +58,15 @@ class View:
         return transform(points, cv2.invertAffineTransform(self.matrix))
 
 
+def as_one_line(block: Block) -> FoundLine:
+    """For an initial, or a sign in which no baseline shows."""
+    turn = cv2.getRotationMatrix2D((0, 0), -block.angle, 1)
+    left, top, right, bottom = bounds(transform(shapely.get_coordinates(block.area), turn))
+    foot = bottom - 0.2 * (bottom - top)
+    shapes = box_outline(left, top, right, bottom), np.array([(left, foot), (right, foot)])
+    return FoundLine(*(transform(shape, cv2.invertAffineTransform(turn)) for shape in shapes))
+
+
 def warp(scan: Pixels, matrix: Points, width: int, height: int) -> Pixels:
     """An affine warp that does not alias, and touches only the part of the scan that it needs."""
     needed = bounds(transform(box_outline(0, 0, width, height), cv2.invertAffineTransform(matrix)))
