@@ -1,5 +1,7 @@
 ARG DOCKER_BASE_IMAGE=ocrd/core:v3.13.3
 FROM $DOCKER_BASE_IMAGE
+# An index with a CPU-only build of torch makes the image several GB smaller.
+ARG PIP_EXTRA_INDEX_URL
 ARG VCS_REF
 ARG BUILD_DATE
 LABEL org.label-schema.name="ocrd_marginalia" \
@@ -16,7 +18,8 @@ ENV XDG_DATA_HOME=/usr/local/share \
     XDG_CONFIG_HOME=/usr/local/share/ocrd-resources
 
 COPY . /build/ocrd_marginalia
-RUN pip install --no-cache-dir /build/ocrd_marginalia && rm -rf /build/ocrd_marginalia
+WORKDIR /build/ocrd_marginalia
+RUN pip install --no-cache-dir . && marginalia register && rm -rf /build/ocrd_marginalia
 
 WORKDIR /data
 VOLUME /data

@@ -9,10 +9,11 @@ export PATH := $(BIN):$(PATH)
 PIP := $(BIN)/python -m pip
 INSTALLED := $(ENV)/.ocrd_marginalia-$(firstword $(shell pwd | cksum))
 
+TESSDATA_PREFIX ?= $(wildcard /usr/share/tesseract-ocr/*/tessdata)
 DOCKER_BASE_IMAGE ?= ocrd/core:v3.13.3
 DOCKER_TAG ?= ocrd/marginalia
 
-.PHONY: help deps deps-ubuntu deps-test install install-dev build demo test lint bench docker
+.PHONY: help deps deps-ubuntu deps-test install install-dev build demo test test-neighbours test-network lint bench docker docker-cuda
 
 help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 18
@@ -52,6 +53,15 @@ demo: install-dev ## Draw sample pages and read them into demo/
 test: deps-test ## Run the tests
 	$(BIN)/python -m pytest
 
+test-neighbours: deps-test ## Test between Tesseract, page-to-alto and dinglehopper; needs tesseract-ocr-fra
+	$(PYTHON) -m venv build/neighbours
+	build/neighbours/bin/pip install -q ocrd_tesserocr ocrd-page-to-alto dinglehopper
+	NEIGHBOURS=$(CURDIR)/build/neighbours/bin TESSDATA_PREFIX=$(TESSDATA_PREFIX) \
+		$(BIN)/python -m pytest tests/test_neighbours.py
+
+test-network: install-dev ## Run a workflow on a Processing Server and kill a worker; needs RabbitMQ and MongoDB
+	$(BIN)/python deployment/check_network.py
+
 lint: deps-test ## Run ruff and mypy
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -60,9 +70,12 @@ lint: deps-test ## Run ruff and mypy
 bench: install-dev ## Score and time the processors on the dev data in SHARED
 	$(BIN)/python benchmarks/accuracy.py
 
-docker: ## Build the image
-	docker build --build-arg DOCKER_BASE_IMAGE=$(DOCKER_BASE_IMAGE) \
+docker: ## Build the CPU image
+	docker build --build-arg DOCKER_BASE_IMAGE=$(DOCKER_BASE_IMAGE) --build-arg PIP_EXTRA_INDEX_URL \
 		--build-arg VCS_REF=$$(git rev-parse --short HEAD) --build-arg BUILD_DATE=$$(date -u +%FT%TZ) \
 		-t $(DOCKER_TAG) .
+
+docker-cuda: ## Build the CUDA image
+	$(MAKE) docker DOCKER_BASE_IMAGE=ocrd/core-cuda-torch:v3.13.3 DOCKER_TAG=$(DOCKER_TAG):cuda
 
 include recipes/models.mk

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
 
 import cv2
 import numpy as np
@@ -14,14 +13,16 @@ from .errors import InputError
 
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".jp2", ".bmp", ".webp")
 MAX_PIXELS = 160_000_000
+Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS or 0, MAX_PIXELS)  # else Pillow warns at half of that
 
 
 @contextmanager
-def open_image(file: Path | IO[bytes], name: str = "") -> Iterator[Image.Image]:
+def open_image(file: Path) -> Iterator[Image.Image]:
     """Open an image. Decoding errors inside the block name the file too."""
-    name = name or str(file)
+    name = str(file)
     try:
-        with Image.open(file) as image:
+        # Given a path, Pillow maps an uncompressed TIFF into memory and garbles it if it is tagged as turned.
+        with file.open("rb") as stream, Image.open(stream) as image:
             check_size(image.width, image.height, name)
             yield image
     except UnidentifiedImageError:
@@ -48,8 +49,8 @@ def check_size(width: int, height: int, name: str) -> None:
         raise InputError(f"{name}: {width} x {height} px is over the limit of {MAX_PIXELS:,} pixels")
 
 
-def read_grey(file: Path | IO[bytes], name: str = "") -> Pixels:
-    with open_image(file, name) as image:
+def read_grey(file: Path) -> Pixels:
+    with open_image(file) as image:
         return to_grey(image)
 
 

@@ -28,3 +28,23 @@ $(M)/lines/model.json: $(C)/french.txt
 $(M)/words/model.json: $(C)/french.txt
 	$(BIN)/marginalia train-words $(MEDIEVAL) $(C)/cursive $(C)/incunabula $(C)/print $(LINES) \
 		--base none --steps 3000 --rate 0.004 -o $(@D)
+
+$(M)/print/model.json: $(M)/all-hands/model.json
+	$(BIN)/htrmix train $(C)/print $(LINES) --normalization print \
+		--base $(<D) --epochs 1.3 --balanced-epochs 0 --rate 0.0015 -o $(@D)
+
+$(M)/medieval/model.json: $(M)/all-hands/model.json
+	$(BIN)/htrmix train $(C)/other-medieval $(addsuffix *,$(addprefix $(C)/german/rendered-,Joscelyn Blankenburg Junicode)) \
+		--style gothic=$(C)/gothic --style bastarda=$(C)/bastarda $(HANDS) \
+		--base $(<D) --epochs 3 --style-epochs 1 --balanced-epochs 0.5 --rate 0.002 -o $(@D)
+
+$(M)/cursive/model.json: $(M)/all-hands/model.json
+	$(BIN)/htrmix train $(C)/cursive $(C)/german $(HANDS) --language-text $(C)/french.txt \
+		--base $(<D) --epochs 3 --balanced-epochs 0.5 --rate 0.002 -o $(@D)
+
+$(M)/notes/model.json: $(C)/french.txt
+	$(BIN)/marginalia train $(SHARED)/data/pages/train $(MEDIEVAL) $(C)/cursive/CREMMA* $(C)/cursive/modern* \
+		$$(printf -- '--prints %s ' $(C)/print/OCR-D* $(C)/print-layout-only) \
+		$$(printf -- '--backgrounds %s ' $(C)/print/HTR* $(C)/incunabula) \
+		$(addprefix --handwriting $(C)/,cursive bastarda other-medieval) --type $(C)/print \
+		--plain-pages 5 --cache $(WORK)/cache --base none --steps 2400 --rate 0.0006 -o $(@D)

@@ -83,3 +83,11 @@ def test_the_wheel_holds_the_tool_file_and_all_models(tmp_path):
     assert models and set(models) <= set(wheel.namelist()) and sum(models.values()) < 60e6
     for package in "ocrd_htrmix", "ocrd_marginalia":
         assert json.loads(wheel.read(f"{package}/ocrd-tool.json")) == TOOLS
+
+
+def test_the_model_list_names_each_model_and_its_card():
+    listing = launch("htrmix", "models").stdout
+    assert re.findall(r"^\w+", listing, re.MULTILINE) == ["bastarda", "cursive", "gothic", "medieval", "print"]
+    assert all(
+        "CC-BY" in Path(card).read_text(encoding="utf-8") for card in re.findall(r"^ +(.*)", listing, re.MULTILINE)
+    )

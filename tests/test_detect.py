@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 import shapely
 from helpers import area, assert_valid, make_workspace, notes_of, overlap, process, regions_xml, text_of
+from PIL import Image, ImageDraw, ImageFont
 
 from ocrd_marginalia.detect import Detect
+from ocrd_marginalia.synthesis.samples import sample_page
 
 
 def order_of(page):
@@ -65,3 +67,12 @@ def test_a_blank_page_has_no_notes(tmp_path, shape):
     page = process(make_workspace(tmp_path, np.full(shape, 230, np.uint8)), Detect, "IMG", "OUT")
     assert notes_of(page) == []
     assert_valid(tmp_path / "OUT")
+
+
+def test_a_page_number_a_running_title_and_the_facing_page_are_no_notes(tmp_path):
+    plain = sample_page(2).grey
+    scan = np.hstack([plain[:, :1100], np.full((len(plain), 6), 90, np.uint8), plain[:, 70:170]])
+    picture = Image.fromarray(scan)
+    for place, text in ((130, 110), "128"), ((360, 110), "DE LA LECTURE"), ((780, 1425), "que"):
+        ImageDraw.Draw(picture).text(place, text, 40, ImageFont.load_default(29))
+    assert notes_of(process(make_workspace(tmp_path, np.asarray(picture)), Detect, "IMG", "OUT")) == []

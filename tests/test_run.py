@@ -1,12 +1,15 @@
+import resource
+import subprocess
+
 import numpy as np
+import pypdfium2
 import pytest
-from helpers import assert_valid, cer, invoke, launch, make_workspace, snapshot
+from helpers import BIN, assert_valid, cer, invoke, launch, make_workspace, snapshot
 from PIL import ExifTags, Image
 
-from ocrd_htrmix.errors import InputError
 from ocrd_htrmix.images import read_grey
 from ocrd_marginalia.cli import main as marginalia
-from ocrd_marginalia.run.scans import Scan, find_scans, save_scan
+from ocrd_marginalia.run.scans import find_scans, save_scan
 
 
 def assert_read(file, sample):
@@ -78,7 +81,28 @@ def test_turned_photos_and_tiff_pages_come_in_upright(tmp_path):
         assert np.array_equal(read_grey(save_scan(scan, tmp_path / "out/page")), grey)
 
 
-def test_an_image_past_the_limit_is_refused(tmp_path):
-    Image.new("1", (13_000, 13_000)).save(tmp_path / "huge.png")
-    with pytest.raises(InputError, match="huge.png: 13000 x 13000 px is over the limit"):
-        save_scan(Scan(tmp_path / "huge.png"), tmp_path / "page")
+def blank_pdf(file, pages, side):
+    pdf = pypdfium2.PdfDocument.new()
+    for _ in range(pages):
+        pdf.new_page(side, side).close()
+    pdf.save(file)
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "message"),
+    [
+        ("a.png", lambda file: Image.new("1", (13_000, 13_000)).save(file), "13000 x 13000 px is over the limit"),
+        ("a.pdf", lambda file: blank_pdf(file, 1, 14_000), "px is over the limit"),
+        ("a.pdf", lambda file: blank_pdf(file, 10_001, 9), "more than the limit of 10,000 pages"),
+    ],
+)
+def test_input_past_a_limit_is_refused_under_a_memory_cap(tmp_path, name, make, message):
+    make(tmp_path / name)
+    done = subprocess.run(
+        [BIN / "marginalia", "run", name, "-o", "out"],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30)),
+    )
+    assert done.returncode == 1 and name in done.stderr and message in done.stderr

@@ -80,3 +80,47 @@ def test_adapted_line_and_word_models_are_usable(tmp_path, sample):
     models = {"model": str(tmp_path / "lines"), "word_model": str(tmp_path / "words")}
     page = process(tmp_path, Segment, "IN", "OUT", overwrite_lines=True, **models)
     assert_lines(page.find(".//{*}TextRegion").findall("{*}TextLine"), sample.zones[0].lines)
+
+
+def stained(grey):
+    hole = cv2.ellipse(np.zeros(grey.shape, np.uint8), (330, 330), (60, 70), 0, 0, 360, 1, -1)
+    return np.where(hole, 200, grey).astype(np.uint8)
+
+
+def with_superscripts(grey):
+    small = cv2.resize(grey[200:226, 124:170], None, fx=0.45, fy=0.45, interpolation=cv2.INTER_AREA)
+    marked = grey.copy()
+    for y in range(231, 450, 42):
+        slot = marked[y : y + len(small), 300 : 300 + small.shape[1]]
+        np.minimum(slot, small, out=slot)
+    return marked
+
+
+def underlined(grey):
+    return cv2.polylines(grey.copy(), [np.array([(120, y), (800, y + 1)]) for y in range(224, 500, 42)], False, 60, 2)
+
+
+def with_show_through(grey):
+    return (grey * (np.roll(grey[:, ::-1], (20, -330), (0, 1)) / 225).clip(0, 1) ** 0.12).astype(np.uint8)
+
+
+@pytest.mark.parametrize("wear", [stained, with_superscripts, underlined, with_show_through])
+def test_lines_stay_whole_and_apart_on_a_worn_page(tmp_path, sample, wear):
+    make_workspace(tmp_path, wear(sample.grey), regions_xml(sample.zones[:1], lines=False))
+    assert_lines(list(process(tmp_path, Segment, "IN", "OUT", level="line").iter("{*}TextLine")), sample.zones[0].lines)
+
+
+def test_a_tall_heading_is_one_line_among_small_ones(tmp_path, sample):
+    scan = sample.grey.copy()
+    scan[80:185, 120:795] = cv2.resize(scan[190:232, 120:390], (675, 105))
+    body = '<TextRegion id="r"><Coords points="110,70 900,70 900,1408 110,1408"/></TextRegion>'
+    heading, *lines = process(make_workspace(tmp_path, scan, body), Segment, "IN", "OUT").iter("{*}TextLine")
+    assert area(heading).contains(shapely.box(150, 120, 700, 152))
+    assert_lines(lines, sample.zones[0].lines)
+
+
+def test_print_that_reaches_into_a_notes_box_makes_no_line_there(tmp_path, sample):
+    body = '<TextRegion id="r" type="marginalia"><Coords points="760,370 1150,370 1150,520 760,520"/></TextRegion>'
+    page = process(make_workspace(tmp_path, sample.grey, body), Segment, "IN", "OUT", level="line")
+    assert_lines(list(page.iter("{*}TextLine")), sample.zones[1].lines)
+    assert min(area(line).bounds[0] for line in page.iter("{*}TextLine")) > 900

@@ -15,9 +15,9 @@ def glyph_spans(ink: Pixels, glyphs: Sequence[Glyph]) -> list[tuple[int, int]]:
     """First and last column of each glyph, in order. A space gets the gap between its neighbours."""
     height, width = ink.shape
     letters = [k for k, glyph in enumerate(glyphs) if glyph.text != " "]
-    peaks = np.maximum.accumulate(np.clip([glyphs[k].column for k in letters], 0, width - 1)).astype(int).tolist()
     core = ink[height // 4 : -height // 4].sum(0, np.float32)[None]
     near, wide = cv2.blur(core, (3, 1))[0], cv2.blur(core, (height // 4 | 1, 1))[0]
+    peaks = _on_ink(near, [glyphs[k].column for k in letters], height // 7)
     cuts = [0]
     for k in range(1, len(letters)):
         between_words = letters[k] - letters[k - 1] > 1
@@ -31,6 +31,14 @@ def glyph_spans(ink: Pixels, glyphs: Sequence[Glyph]) -> list[tuple[int, int]]:
     for k in set(range(len(glyphs))) - set(letters):
         spans[k] = spans[k - 1][1], spans[k + 1][0]
     return spans
+
+
+def _on_ink(profile: Floats, columns: list[float], reach: int) -> list[int]:
+    """Each column moved to a stroke near it: networks often mark a small sign just after it."""
+    offsets = np.arange(-reach, reach // 2 + 1)
+    around = np.clip(np.array(columns, int)[:, None] + offsets, 0, len(profile) - 1)
+    appeal = np.minimum(profile[around], _INK * reach * 4 / 3) * (1 - np.abs(offsets) / (4 * reach))
+    return np.maximum.accumulate(around[np.arange(len(around)), appeal.argmax(1)]).tolist()
 
 
 def _valley(profile: Floats, left: int, right: int, centring: float) -> int:

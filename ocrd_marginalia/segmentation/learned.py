@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import torch
 
-from ocrd_htrmix.arrays import Floats, Pixels, Points
+from ocrd_htrmix.arrays import Pixels, Points
 from ocrd_htrmix.hardware import autocast, prepare_for_inference
 from ocrd_htrmix.images import darkness
 from ocrd_htrmix.store import StoredModel
@@ -22,6 +22,7 @@ _FIRST_SIDE = 900  # px; the first look scales the page to a square of this area
 _GOOD_SIZES = 17, 30
 _SMALL = 0.03  # share of the page
 _MOST_PIXELS = 12_000_000  # of one view
+_SURELY_UPRIGHT = 0.85
 _INK = 45
 _CERTAIN = 0.42  # mean strength of a line's ridge
 
@@ -33,7 +34,7 @@ class _Look:
     scale: float
     mask: Pixels
     ridges: list[Ridge]
-    turns: Floats  # evidence for 0 to 3 clockwise quarter turns
+    uprightness: float  # the share of the text that stands upright
     size: float  # of the script in the view; 0 if there is none
 
     @property
@@ -66,25 +67,28 @@ class LearnedLines:
         return [FoundLine(*map(look.view.to_page, pair)) for pair in zip(rings, baselines, strict=True)], look.angle
 
     def _best_look(self, scan: Pixels, block: Block) -> _Look:
-        look = self._settled_look(scan, block, _FIRST_SIDE / np.sqrt(scan.size))
-        if block.is_region and (block.area.area < _SMALL * scan.size or not look.size):
-            # Tiny script looks like larger script from afar, so a small region also gets a close look.
-            others = [
-                self._settled_look(scan, block, zoom * _FIRST_SIDE / np.sqrt(scan.size))
-                for zoom in (2.6, 0.4)[: 1 if look.size else 2]
-            ]
-            look = max([look, *others], key=lambda other: other.clarity)
-        turn = int(look.turns.argmax())
-        if turn and block.may_turn and look.turns[turn] > 0.6 * look.turns.sum():
-            # Only a second opinion from the upright side overrules the way the page lies.
-            turned = self._look(scan, block, look.angle + 90 * turn, look.scale)
-            look = turned if turned.turns[0] > max(0.8 * turned.turns.sum(), 1.5 * look.turns[0]) else look
+        look = self._clearest_look(scan, block, block.angle)
+        if block.may_turn and look.uprightness < _SURELY_UPRIGHT:
+            # The network knows upright text far better than turned text, so each turn gets a look of its own.
+            turned = (self._clearest_look(scan, block, block.angle + turn) for turn in (90, 180, 270))
+            best = max(turned, key=lambda other: other.clarity * other.uprightness)
+            if best.uprightness > 0.6 and best.clarity * best.uprightness > 1.5 * look.clarity * look.uprightness:
+                look = best
         slant = float(np.degrees(np.arctan(common_slope([r for r in look.ridges if r.share_on(look.mask) > 0.5]))))
         return self._look(scan, block, look.angle - slant, look.scale) if abs(slant) > 12 else look
 
-    def _settled_look(self, scan: Pixels, block: Block, scale: float) -> _Look:
+    def _clearest_look(self, scan: Pixels, block: Block, angle: float) -> _Look:
+        usual = _FIRST_SIDE / np.sqrt(scan.size)
+        looks = [self._settled_look(scan, block, angle, usual)]
+        if block.is_region and (block.area.area < _SMALL * scan.size or not looks[0].size):
+            # Tiny script looks like larger script from afar, so a small region also gets a close look.
+            zooms = [2.6] if looks[0].size else [2.6, 0.4]
+            looks += [self._settled_look(scan, block, angle, usual * zoom) for zoom in zooms]
+        return max(looks, key=lambda look: look.clarity)
+
+    def _settled_look(self, scan: Pixels, block: Block, angle: float, scale: float) -> _Look:
         """Zoom from `scale` until the script has a size that the network knows well."""
-        look = self._look(scan, block, block.angle, scale)
+        look = self._look(scan, block, angle, scale)
         for _ in range(2):
             if look.size and not _GOOD_SIZES[0] <= look.size <= _GOOD_SIZES[1]:
                 look = self._look(scan, block, look.angle, look.scale * USUAL_SIZE / look.size)
@@ -105,7 +109,8 @@ class LearnedLines:
         text = votes.sum(0) > 0.5
         usual = float(np.median(sizes[rows, columns][text])) if text.sum() > 3 else 0.0
         ridges = trace(ridge[0].sigmoid().cpu().numpy(), sizes, CELL)
-        return _Look(view, angle, scale, mask, ridges, votes[:, text].sum(1), usual)
+        uprightness = float(votes[0, text].sum() / (votes[:, text].sum() + 0.5))
+        return _Look(view, angle, scale, mask, ridges, uprightness, usual)
 
 
 def _own_part(ridge: Ridge, mask: Pixels) -> Ridge | None:

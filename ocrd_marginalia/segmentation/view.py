@@ -49,7 +49,7 @@ class View:
 
     def mask(self, area: shapely.Geometry) -> Pixels:
         mask = np.zeros_like(self.grey)
-        for part in shapely.get_parts(area):
+        for part in filter(shapely.area, shapely.get_parts(area)):
             ring = transform(shapely.get_coordinates(part.exterior), self.matrix)
             cv2.fillPoly(mask, [ring.round().astype(np.int32)], (1,))
         return mask

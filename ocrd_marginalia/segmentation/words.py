@@ -20,6 +20,7 @@ from ocrd_htrmix.text import Alphabet
 
 SHAPES = Alphabet("x .")
 WORD = re.compile(r"x+|\.")  # in a string of shapes; punctuation stands alone
+_INK = 128
 _PUNCTUATION = re.compile(r"[.,;:!?/()«»\"]|-$")
 
 
@@ -67,7 +68,6 @@ class LearnedWords:
                 Glyph(SHAPES[number], 1, (frame + 0.5) * WordNet.stride - MARGIN) for number, frame in tokens
             )
             spans = glyph_spans(ink, glyphs)
-            lines.append(
-                [(spans[word.start()][0], spans[word.end() - 1][1]) for word in WORD.finditer(text_of(glyphs))]
-            )
+            words = [(spans[word.start()][0], spans[word.end() - 1][1]) for word in WORD.finditer(text_of(glyphs))]
+            lines.append([(start, end) for start, end in words if ink[:, start:end].max(initial=0) > _INK])
         return lines
