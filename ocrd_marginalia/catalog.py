@@ -16,7 +16,7 @@ def find_detector(name: str) -> StoredModel | Path:
     return Path(name) if Path(name).is_file() else open_model(name, HOME, DETECTOR)
 
 
-def find_line_finder(name: str) -> StoredModel:
+def find_line_finder(name: str | Path) -> StoredModel:
     return open_model(name, HOME, LINE_FINDER)
 
 

@@ -10,31 +10,44 @@ from ocrd_models.ocrd_page import PageType
 from ocrd_htrmix.arrays import Pixels, Points
 from ocrd_htrmix.images import read_colour
 from ocrd_htrmix.page.command import command_for
+from ocrd_htrmix.page.elements import text_regions_in
 from ocrd_htrmix.page.processor import PageProcessor
 
-from .catalog import find_detector
+from .catalog import HOME, find_detector, find_line_finder
+from .detection.completion import complete_blocks
 from .detection.outlines import InkFitter
 from .placement import place
 
 if TYPE_CHECKING:
     from .detection.detector import Detector
+    from .segmentation.learned import LearnedLines
 
 
-class Detect(PageProcessor["Detector"]):
+class Detect(PageProcessor[tuple["Detector", "LearnedLines"]]):
     name = "ocrd-marginalia-detect"
 
     def setup(self) -> None:
         self._stored = find_detector(self.locate(self.parameter["model"]))
 
-    def load(self) -> "Detector":
+    def load(self) -> tuple["Detector", "LearnedLines"]:
         from .detection.detector import Detector, load_network
+        from .segmentation.learned import LearnedLines
 
-        return Detector(load_network(self._stored), self.claim_device())
+        device = self.claim_device()
+        return Detector(load_network(self._stored), device), LearnedLines(find_line_finder(HOME / "lines"), device)
 
     def annotate(self, page: PageType, scan: Pixels) -> str:
+        detector, line_finder = self.model
         turns = round((page.orientation or 0) / 90) % 4
-        seen = read_colour(Path(page.imageFilename)) if self.model.wants_colour else scan
-        found = self.model.detect(np.ascontiguousarray(np.rot90(seen, -turns)), self.parameter["threshold"])
+        upright = np.ascontiguousarray(np.rot90(scan, -turns))
+        seen = (
+            np.ascontiguousarray(np.rot90(read_colour(Path(page.imageFilename)), -turns))
+            if detector.wants_colour
+            else upright
+        )
+        found = detector.detect(seen, self.parameter["threshold"])
+        if not text_regions_in(page):
+            found = complete_blocks(found, line_finder.line_boxes(upright), upright.shape[1])
         found = [replace(item, box=turn_back(item.box, turns, scan.shape)) for item in found]
         fitter = InkFitter(scan)
         outlines = [fitter.outline(item, [other for other in found if other is not item]) for item in found]

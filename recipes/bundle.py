@@ -78,9 +78,9 @@ def card_text(name: str, card: Card, training: dict[str, object]) -> str:
         f"| | |\n|---|---|\n{facts}\n"
         "`recipes/models.mk` has the commands, and `docs/benchmarks.md` the figures on unseen books.\n\n"
         "## Data\n\n"
-        "These GitHub repositories went into the model or its base; `recipes/books.tsv` lists the books, whose grouping "
-        "by script is model-labelled. The libraries that made the scans may have narrower terms, in particular for "
-        "commercial use; those were not checked.\n\n"
+        "These GitHub repositories went into the model or its base; `recipes/books.tsv` lists the books, whose "
+        "grouping by script is model-labelled. The libraries that made the scans may have narrower terms, in "
+        "particular for commercial use; those were not checked.\n\n"
         f"| Repository | Credit | Licence as stated |\n|---|---|---|\n{credits}"
     )
 

@@ -14,6 +14,7 @@ from ocrd_htrmix.training.groundtruth import Sample
 from ocrd_marginalia.cli import main as marginalia
 from ocrd_marginalia.detect import Detect
 from ocrd_marginalia.detection.classes import Detection, Kind
+from ocrd_marginalia.detection.completion import complete_blocks
 from ocrd_marginalia.detection.detector import load_network, settle
 from ocrd_marginalia.detection.networks import _max_pool, _spare_unknown
 from ocrd_marginalia.detection.scores import PageResult, paper_iou, summary
@@ -109,3 +110,12 @@ def test_a_weights_file_cannot_run_code(tmp_path):
     with pytest.raises(InputError, match="bad.pt: not a state dict"):
         load_network(tmp_path / "bad.pt")
     assert not (tmp_path / "sprung").exists()
+
+
+def test_blocks_are_completed_with_uncovered_lines_but_not_with_the_facing_page():
+    def lines(left, right, tops):
+        return [np.array([left, top, right, top + 20]) for top in tops]
+
+    found = lines(100, 400, range(100, 500, 20)) + lines(450, 800, range(100, 300, 20)) + lines(950, 1000, [100, 120])
+    blocks = complete_blocks([note((95, 200, 405, 500), 0.9, Kind.TEXT)], found, 1000)
+    assert [block.box.tolist() for block in blocks] == [[95, 100, 405, 500], [450, 100, 800, 300]]

@@ -58,7 +58,7 @@ def prepare(inputs: Sequence[Path], group: str | None, output: Path, settings: o
         mets.unique_identifier = output.resolve().name
     if not (output / "mets.xml").exists():
         write_atomically(output / "mets.xml", mets.to_xml(xmllint=True))
-    return Workspace(Resolver(), str(output.resolve()), OcrdMets(filename=output / "mets.xml", cache_flag=True)), jobs
+    return Workspace(Resolver(), str(output.resolve()), _read_mets(output / "mets.xml")), jobs
 
 
 def _claim(output: Path, jobs: list[Job], files: list[Path], settings: object) -> None:

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+import shapely
 import torch
 
 from ocrd_htrmix.arrays import Pixels, Points
+from ocrd_htrmix.geometry import band_around, bounds
 from ocrd_htrmix.hardware import autocast, prepare_for_inference
 from ocrd_htrmix.images import darkness
 from ocrd_htrmix.store import StoredModel
@@ -65,6 +67,18 @@ class LearnedLines:
         baselines = [_baseline(line) for line in lines]
         rings = outlines(ink, baselines, [line.size for line in lines])
         return [FoundLine(*map(look.view.to_page, pair)) for pair in zip(rings, baselines, strict=True)], look.angle
+
+    def line_boxes(self, scan: Pixels) -> list[Points]:
+        """The boxes of the sure lines on an upright page, from one quick look."""
+        page = Block(shapely.box(0, 0, *scan.shape[::-1]), is_region=False)
+        look = self._look(scan, page, 0, 0.85 * _FIRST_SIDE / np.sqrt(scan.size))
+        lines = [
+            line
+            for line in join(look.ridges, page.widest_gap)
+            if line.strength.mean() > 0.6 and line.length > 2 * line.size
+        ]
+        bands = (band_around(_baseline(line), 0.75 * line.size, 0.3 * line.size) for line in lines)
+        return [bounds(look.view.to_page(band)) for band in bands]
 
     def _best_look(self, scan: Pixels, block: Block) -> _Look:
         look = self._clearest_look(scan, block, block.angle)

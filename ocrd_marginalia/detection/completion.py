@@ -1,0 +1,56 @@
+"""Makes sure that the text blocks hold all running text: the detector can miss a block or cut it short."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ocrd_htrmix.arrays import Points
+
+from .boxes import gaps, joined, shared_area
+from .classes import Detection, Kind
+
+_LEAST_WIDTH = 0.22  # of the page, for a new block; narrower text may be the facing page's, or a doubtful note
+
+
+def complete_blocks(found: Sequence[Detection], lines: Sequence[Points], page_width: float) -> list[Detection]:
+    """Grow the text blocks over the boxes of `lines` that nothing covers, and add blocks for the rest of those."""
+    blocks = [item.box for item in found if item.kind == Kind.TEXT]
+    result = [item for item in found if item.kind == Kind.TEXT or not _is_running_text(item.box, blocks, lines)]
+    for stack, height in _stacks([line for line in lines if not _is_covered(line, result)]):
+        width = stack[2] - stack[0]
+        for k, block in enumerate(result):
+            across, down = gaps(stack, block.box)
+            if block.kind == Kind.TEXT and down < 1.5 * height and -across > 0.8 * width:
+                result[k] = replace(block, box=joined(block.box, stack))
+                break
+        else:
+            if width > _LEAST_WIDTH * page_width:
+                result.append(Detection(Kind.TEXT, stack, 0.5))
+    return result
+
+
+def _is_running_text(box: Points, blocks: Sequence[Points], lines: Sequence[Points]) -> bool:
+    """Whether a supposed note or page number is only some words of a block's longer lines."""
+    area = shared_area(box, box)
+    longer = [line for line in lines if line[2] - line[0] > 2 * (box[2] - box[0])]
+    in_block = any(shared_area(box, block) > 0.9 * area for block in blocks)
+    return in_block and sum(shared_area(box, line) for line in longer) > 0.6 * area
+
+
+def _is_covered(line: Points, found: Sequence[Detection]) -> bool:
+    return sum(shared_area(line, item.box) for item in found) > 0.6 * shared_area(line, line)
+
+
+def _stacks(lines: Sequence[Points]) -> list[tuple[Points, float]]:
+    """The boxes of lines that stand close above each other, each with the height of its last line."""
+    stacks: list[tuple[Points, float]] = []
+    for line in sorted(lines, key=lambda box: box[1]):
+        box, height = line, line[3] - line[1]
+        apart = []
+        for other in stacks:
+            across, down = gaps(line, other[0])
+            if across < -height and down < height:
+                box = joined(box, other[0])
+            else:
+                apart.append(other)
+        stacks = [*apart, (box, height)]
+    return stacks
