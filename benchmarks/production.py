@@ -56,7 +56,7 @@ def listed_pages(results: Path) -> int:
 
 def kills(root: Path) -> None:
     """Kill each command again and again, a random time after its start or after its next page, then let it finish."""
-    folder, chance, pages = book(root / "kills", [SHORT_PAGE], 40), random.Random(0), 40
+    folder, chance, pages = book(root / "kills", [SHORT_PAGE], 30), random.Random(0), 30
     for (command, results), wanted in zip(commands(folder), (12, 12, 12, 14), strict=True):
         first_seen: dict[Path, int] = {}
         killed = 0
@@ -65,7 +65,7 @@ def kills(root: Path) -> None:
                 early = chance.random() < 0.3
                 while not early and process.poll() is None and len(list(results.glob("*.xml"))) == len(first_seen):
                     time.sleep(0.005)
-                time.sleep(chance.uniform(0, 2.5 if early else 0.15))
+                time.sleep(chance.uniform(0, 2.5 if early else 0.1))
                 killed += process.poll() is None
                 process.kill()
             time.sleep(0.2)
@@ -95,11 +95,25 @@ def watch(command: list[str], folder: Path, cores: int | None = None) -> tuple[f
 
 
 def growth(root: Path) -> None:
-    """On short pages, where any cost that grows with the workspace shows soonest."""
-    Image.open(SHORT_PAGE).crop((0, 200, 1100, 500)).save(root / "strip.jpg")
+    """On strips of 51 pages, where any cost that grows with the workspace shows soonest."""
+    strips = [root / f"strip-{scan.name}" for scan in sorted(PAGES.rglob("*.jpg"))]
+    for scan, strip in zip(sorted(PAGES.rglob("*.jpg")), strips, strict=True):
+        Image.open(scan).crop((0, 600, 1100, 800)).save(strip)
+    reread = [
+        "ocrd-htrmix-recognize",
+        "-m",
+        "out/mets.xml",
+        "-I",
+        "OCR-D-OCR",
+        "-O",
+        "C",
+        "-P",
+        "overwrite_text",
+        "true",
+    ]
     for count in 100, 1000:
-        folder = book(root / f"growth{count}", [root / "strip.jpg"], count)
-        for command, _ in commands(folder):
+        folder = book(root / f"growth{count}", strips, count)
+        for command in commands(folder)[-1][0], reread:
             seconds, memory = watch(command, folder)
             report(f"{' '.join(command[:2])}, {count} pages", {"s/page": seconds / count, "MB": memory})
 

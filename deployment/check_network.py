@@ -20,9 +20,12 @@ from string import Template
 
 import requests
 from ocrd import Resolver
+from ocrd_models.ocrd_page import parse
 from ocrd_validators import PageValidator, XsdPageValidator
 from PIL import Image
+from rapidfuzz.distance import Levenshtein
 
+from ocrd_htrmix.page.textlevels import page_text
 from ocrd_marginalia.registration import register_tools
 from ocrd_marginalia.synthesis.samples import sample_page
 
@@ -146,16 +149,19 @@ def make_workspace(folder: Path) -> Path:
 def check_pages(mets: Path) -> None:
     files = list(Resolver().workspace_from_url(str(mets)).mets.find_files(fileGrp="OCR-D-OCR"))
     assert sorted(file.pageId for file in files) == [f"p{number}" for number in range(PAGES)], files
-    for path in (mets.parent / file.local_filename for file in files):
+    for file in files:
+        path = mets.parent / file.local_filename
         assert XsdPageValidator.validate(path).is_valid, path
         assert PageValidator.validate(filename=str(path), check_coords=True, check_baseline=True).is_valid, path
-        assert "relieur" in path.read_text(encoding="utf-8"), path
+        truth = "\n".join(line.text for zone in sample_page(int(file.pageId[1:])).zones for line in zone.lines)
+        assert Levenshtein.normalized_distance(truth, page_text(parse(path, silence=True).get_Page())) < 0.1, path
 
 
 def check(cluster: Cluster) -> None:
     cluster.start_services()
-    workers = [cluster.start_worker(tool, tool) for tool in TOOLS]
-    cluster.start_worker(TOOLS[2], "second-recognizer")
+    for tool in TOOLS[:2]:
+        cluster.start_worker(tool, tool)
+    recognizers = {name: cluster.start_worker(TOOLS[2], name) for name in ("recognizer-1", "recognizer-2")}
     url = f"http://{HOST}:{cluster.ports['SERVER']}/workflow"
     workspaces, jobs = [make_workspace(cluster.folder / name) for name in ("first", "second")], []
     for mets in workspaces:
@@ -165,8 +171,13 @@ def check(cluster: Cluster) -> None:
         )
         assert answer.ok, answer.text
         jobs.append(answer.json()["job_id"])
-    wait_for("a busy recogniser", lambda: "Starting to process" in cluster.log(TOOLS[2]))
-    kill(workers[2])
+
+    def busy() -> list[str]:
+        return [name for name in recognizers if "Starting to process" in cluster.log(name)]
+
+    wait_for("a busy recogniser", busy)
+    kill(recognizers[busy()[0]])
+    assert not list(cluster.folder.glob("*/OCR-D-OCR/*.xml")), "the kill came too late to test anything"
 
     def states() -> list[str]:
         return [requests.get(f"{url}/job-simple/{job}", timeout=60).json()["state"] for job in jobs]

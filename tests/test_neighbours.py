@@ -51,5 +51,5 @@ def test_after_tesseract_and_before_alto_and_dinglehopper(tmp_path, sample):
     assert "nota" in words and "relieur" in words
 
     (tmp_path / "in.xml").write_text((tmp_path / "in.xml").read_text().replace(border, regions_xml(sample.zones)))
-    step("ocrd-dinglehopper", "IN,OCR", "SCORE")
+    step("ocrd-dinglehopper", "IN,OCR", "SCORE", "-P", "textequiv_level", "line")
     assert json.loads(next(tmp_path.glob("SCORE/*.json")).read_text())["cer"] < 0.03

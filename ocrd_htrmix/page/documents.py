@@ -26,10 +26,7 @@ def open_page(workspace: Workspace, source: OcrdFileType, log: logging.Logger) -
         raise InputError(f"{source.url or source.ID}: the file is not in the workspace")
     file = Path(source.local_filename)
     if source.mimetype.startswith("image"):
-        scan, angle = _read_scan(file, None)
-        now = datetime.now().replace(microsecond=0)
-        page = PageType(imageFilename=str(file), imageWidth=scan.shape[1], imageHeight=scan.shape[0], orientation=angle)
-        return PcGtsType(Metadata=MetadataType(Creator="ocrd_marginalia", Created=now, LastChange=now), Page=page), scan
+        return page_for_scan(file)
     document = _read_document(file, log)
     page = document.get_Page()
     image = page.imageFilename
@@ -40,6 +37,13 @@ def open_page(workspace: Workspace, source: OcrdFileType, log: logging.Logger) -
         size = f"{page.imageWidth} x {page.imageHeight}"
         raise InputError(f"{image}: has {scan.shape[1]} x {scan.shape[0]} px, but {file} says {size}")
     return document, scan
+
+
+def page_for_scan(file: Path) -> tuple[PcGtsType, Pixels]:
+    scan, angle = _read_scan(file, None)
+    now = datetime.now().replace(microsecond=0)
+    page = PageType(imageFilename=str(file), imageWidth=scan.shape[1], imageHeight=scan.shape[0], orientation=angle)
+    return PcGtsType(Metadata=MetadataType(Creator="ocrd_marginalia", Created=now, LastChange=now), Page=page), scan
 
 
 def _read_document(file: Path, log: logging.Logger) -> PcGtsType:

@@ -11,16 +11,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lxml import etree
 from ocrd import Workspace
-from ocrd_models import OcrdFile
+from ocrd_models.ocrd_page import PcGtsType
 from ocrd_utils import EXT_TO_MIME, pushd_popd
 
+from ocrd_htrmix.arrays import Pixels
 from ocrd_htrmix.console import progress_bar, say
 from ocrd_htrmix.errors import InputError
 from ocrd_htrmix.files import write_atomically
 from ocrd_htrmix.hardware import core_count, keep_freed_memory
-from ocrd_htrmix.page.documents import open_page, register_page, write_page
+from ocrd_htrmix.page.documents import open_page, page_for_scan, register_page, write_page
 from ocrd_htrmix.page.processor import PageProcessor
 from ocrd_htrmix.page.textlevels import page_text
 from ocrd_htrmix.recognize import Recognize
@@ -42,7 +42,7 @@ class _Chain:
     def process(self, job: Job) -> str | None:
         """Leave the page's files on disk, the PAGE last. Returns the error, if there is one."""
         try:
-            document, scan = open_page(self.workspace, self._source(job), _log)
+            document, scan = self._open(job)
             for processor in self.processors:
                 processor.annotate(document.get_Page(), scan)
                 processor.add_metadata(document)
@@ -56,13 +56,11 @@ class _Chain:
             return message
         return None
 
-    def _source(self, job: Job) -> OcrdFile:
-        if isinstance(job.source, str):
-            return self.workspace.download_file(next(self.workspace.mets.find_files(ID=job.source)))
-        image = save_scan(job.source, Path(IMAGE_GROUP, job.image_id))
-        return OcrdFile(
-            etree.Element("file"), ID=job.image_id, mimetype=EXT_TO_MIME[image.suffix], local_filename=image
-        )
+    def _open(self, job: Job) -> tuple[PcGtsType, Pixels]:
+        if isinstance(job.source, Scan):
+            return page_for_scan(save_scan(job.source, Path(IMAGE_GROUP, job.image_id)))
+        file = self.workspace.download_file(next(self.workspace.mets.find_files(ID=job.source)))
+        return open_page(self.workspace, file, _log)
 
 
 def run_chain(

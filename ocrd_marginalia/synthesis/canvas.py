@@ -34,10 +34,12 @@ class Canvas:
             self._reserve(found)
 
     def _reserve(self, found: Detection) -> None:
-        is_text = found.kind == Kind.TEXT
+        is_text = found.kind in (Kind.TEXT, Kind.BACKGROUND)
         margin = 0 if is_text else 0.012 * self.side  # else two notes would read as one
         left, top, right, bottom = np.maximum(found.box + np.array([-1, -1, 1, 1]) * margin, 0).astype(int)
-        self._taken[top:bottom, left:right] = 1 if is_text else 20
+        part = self._taken[top:bottom, left:right]
+        if part.size:  # readers also write in the gaps of a block: after a short line, beside a picture
+            part[:] = cv2.dilate(part, np.ones((7, 5), np.uint8)) if is_text else 20
 
     def crowding(self, left: int, top: int, shape: tuple[int, ...]) -> float:
         """How much of a box is not bare paper. A box may hang over the edge by a quarter."""

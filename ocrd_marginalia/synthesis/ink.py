@@ -37,18 +37,21 @@ class InkBank:
         height = len(book[0])
         pitch = height * (random.uniform(0.75, 1) if tidy else random.uniform(0.62, 1.1))
         stretch = random.uniform(0.95, 1.25) if tidy else random.uniform(0.9, 1.7)
-        columns, drift = int(width * height / stretch), 0 if tidy else random.normal(0, 0.06)
+        columns, drift = int(width * height / stretch), random.normal(0, 0.06)
+        unsteady = 0 if tidy else random.uniform(0, 1.3)
         canvas = np.zeros((int(pitch * lines + 1.5 * height), columns + 4 * height), np.uint8)
         for row in range(lines):
             share = (
                 random.uniform(0.3, 1) if row == lines - 1 and lines > 1 else random.uniform(0.85 if tidy else 0.65, 1)
             )
             piece = _words(book[random.integers(len(book))], int(columns * share), random)
-            jitter = np.zeros(2) if tidy else random.normal(0, (0.12, 0.04))
-            left = int(np.clip(1 + jitter[0] + drift * row, 0, 3) * height)
+            jitter = unsteady * random.normal(0, (0.12, 0.04))
+            left = int(np.clip(1 + jitter[0] + unsteady * drift * row, 0, 3) * height)
             top = int(pitch * row + np.clip(0.2 + jitter[1], 0, 0.4) * height)
             slot = canvas[top : top + height, left : left + piece.shape[1]]
             np.maximum(slot, piece[:, : slot.shape[1]], out=slot)
+        if not tidy and random.random() < 0.35:  # a finer pen
+            canvas = cv2.addWeighted(cv2.erode(canvas, np.ones((2, 2), np.uint8)), 0.8, canvas, 0.3, 0)
         return cv2.resize(canvas, None, fx=stretch, fy=1)
 
     def number(self, random: np.random.Generator) -> Pixels | None:
@@ -75,5 +78,7 @@ def turned(ink: Pixels, angle: float, scale: float) -> Pixels:
     corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * ink.shape[::-1] @ matrix[:, :2].T
     matrix[:, 2] = -corners.min(0)
     ink = cv2.warpAffine(ink, matrix, np.ptp(corners, axis=0).astype(int) + 1, flags=cv2.INTER_CUBIC)
+    if (ink > 30).any():  # shrinking pales thin strokes, but a small hand is not paler than a large one
+        ink = cv2.convertScaleAbs(ink, alpha=255 / np.percentile(ink[ink > 30], 92))
     left, top, width, height = cv2.boundingRect((ink > 50).astype(np.uint8))
     return ink[top : top + height, left : left + width]

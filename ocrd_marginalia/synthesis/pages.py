@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ocrd_htrmix.arrays import Pixels
+from ocrd_htrmix.arrays import Pixels, Points
 
-from ..detection.classes import NOTES, Detection, Kind
+from ..detection.boxes import shared_area
+from ..detection.classes import Detection, Kind
 from . import clutter
 from .canvas import Canvas
 from .ink import InkBank, turned
@@ -28,15 +29,18 @@ class Synthesiser:
     def __call__(self, page: LabelledPage, random: np.random.Generator) -> LabelledPage:
         canvas = Canvas(page.grey, page.objects)
         other = self._pages[int(random.integers(len(self._pages)))]
-        if random.random() < 0.12:
-            _clear(canvas, random)
+        cleared = _clear(canvas, random) if random.random() < (0.4 if page.is_print else 0.08) else None
         canvas.survey()
+        if cleared is not None and page.is_print:
+            self._fill(canvas, cleared, random)
         if page.is_print and self._prints and canvas.text_boxes() and random.random() < 0.3:
             self._side_notes(canvas, random)
         has_notes = any(found.kind == Kind.HANDWRITTEN for found in page.objects)
         if random.random() < (0.3 if has_notes else 0.7):
-            hand = np.exp(random.uniform(np.log(0.011), np.log(0.04 if page.is_print else 0.026)))
-            strength = random.uniform(0.25, 0.95)
+            hand = np.exp(
+                random.uniform(np.log(0.014 if page.is_print else 0.011), np.log(0.05 if page.is_print else 0.026))
+            )
+            strength = random.triangular(0.2, 0.7, 0.95)
             for _ in range(random.choice([1, 1, 2, 2, 3, 4, 6, 9])):
                 self._note(canvas, hand * random.uniform(0.85, 1.2), strength * random.uniform(0.85, 1.05), random)
         self._clutter(canvas, other, random)
@@ -51,8 +55,8 @@ class Synthesiser:
     def _note(self, canvas: Canvas, size: float, strength: float, random: np.random.Generator) -> None:
         """`size` is the line height as a share of the page's."""
         line_height, blocks = size * canvas.side, canvas.text_boxes()
-        for _ in range(4):
-            beside = bool(blocks) and random.random() < 0.7
+        for _ in range(5):
+            beside = bool(blocks) and random.random() < 0.55
             block, on_left = blocks[random.integers(len(blocks))] if beside else np.zeros(4), random.random() < 0.5
             if beside:
                 room = (block[0] if on_left else canvas.width - block[2]) * random.uniform(0.4, 1.05)
@@ -75,7 +79,7 @@ class Synthesiser:
             if width < 1:
                 continue
             ink = turned(self._hands.block(int(lines), width, False, random), angle, line_height / 48)
-            for _ in range(8 if min(ink.shape) > 3 else 0):
+            for _ in range(25 if min(ink.shape) > 3 else 0):
                 if beside:
                     gap = random.exponential(0.012) * canvas.side - 0.003 * canvas.side
                     left = block[0] - gap - ink.shape[1] if on_left else block[2] + gap
@@ -85,6 +89,27 @@ class Synthesiser:
                 if _place(
                     canvas, ink, Kind.HANDWRITTEN, int(left), int(top), strength, 0.1 if beside else 0.05, random
                 ):
+                    return
+
+    def _fill(self, canvas: Canvas, room: Points, random: np.random.Generator) -> None:
+        """A long note or an inscription in cleared space; or a printed heading, so that size and place are no cue."""
+        is_wide = room[2] - room[0] > canvas.width / 2
+        is_heading = bool(self._prints) and is_wide and random.random() < 0.25
+        bank, kind = (self._prints, Kind.TEXT) if is_heading else (self._hands, Kind.HANDWRITTEN)
+        for _ in range(5):
+            line_height = np.exp(random.uniform(np.log(0.02), np.log(0.07))) * canvas.side
+            width, height = (room[2:] - room[:2]) * random.uniform((0.4, 0.1), (0.95, 0.8))
+            lines = int(np.clip(height / line_height, 1, 3 if is_heading else random.choice([1, 2, 5, 20])))
+            ink = turned(
+                bank.block(lines, max(width / line_height, 1.5), is_heading, random),
+                random.normal(0, 0.1 if is_heading else 2),
+                line_height / 48,
+            )
+            for _ in range(6):
+                # Often at the very edge of the room: against the print, or cut off by the binder.
+                place = np.clip(random.uniform(-0.3, 1.3, 2), 0, 1)
+                left, top = room[:2] - 6 + place * (room[2:] - room[:2] + 12 - ink.shape[::-1])
+                if _place(canvas, ink, kind, int(left), int(top), random.uniform(0.4, 0.95), 0.12, random):
                     return
 
     def _side_notes(self, canvas: Canvas, random: np.random.Generator) -> None:
@@ -107,7 +132,7 @@ class Synthesiser:
                     Kind.PRINTED,
                     int(left),
                     int(random.uniform(block[1], block[3])),
-                    min(strength, 0.9),
+                    float(np.clip(strength, 0.3, 0.9)),
                     0.05,
                     random,
                 )
@@ -156,15 +181,27 @@ def _place(
     return True
 
 
-def _clear(canvas: Canvas, random: np.random.Generator) -> None:
-    """Make a blank leaf or the end of a chapter, which is where owners write."""
-    cut = 0 if random.random() < 0.5 else random.uniform(0.2, 0.7) * canvas.height
+def _clear(canvas: Canvas, random: np.random.Generator) -> Points:
+    """Erase the whole page or one side of it, as on a title page or at the end of a chapter; returns that box."""
+    side = int(random.choice(4, p=(0.15, 0.3, 0.15, 0.4)))  # left, top, right, bottom
+    cleared = np.array([0, 0, canvas.width, canvas.height], float)
+    inner = (side + 2) % 4
+    if random.random() > 0.15:
+        share = random.uniform(0.2, 0.4 if side % 2 == 0 else 0.6)
+        cleared[inner] = cleared[2 + side % 2] * (share if side < 2 else 1 - share)
     kept = []
     for found in canvas.objects:
-        if found.box[3] <= cut or (found.kind in NOTES and found.box[1] < cut):
+        shared = shared_area(found.box, cleared)
+        rest = found.box.copy()
+        rest[side] = cleared[inner]
+        if not shared or found.kind == Kind.BACKGROUND and shared < shared_area(found.box, found.box) / 2:
             kept.append(found)
             continue
-        canvas.erase(np.array([found.box[0] - 6, max(found.box[1] - 6, cut), found.box[2] + 6, found.box[3] + 6]))
-        if found.box[1] < cut - 8:
-            kept.append(replace(found, box=np.array([*found.box[:3], cut])))
+        is_cut = found.kind == Kind.TEXT and (rest[2:] - rest[:2]).min() > 12
+        gone = found.box + (-6, -6, 6, 6)
+        if is_cut:
+            gone[inner] = cleared[inner]
+            kept.append(replace(found, box=rest))
+        canvas.erase(gone)
     canvas.objects = kept
+    return cleared

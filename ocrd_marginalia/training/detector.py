@@ -88,13 +88,16 @@ class PageBatches:
             sizes[page.book] ** -0.5 * (2.5 if any(found.kind in NOTES for found in page.objects) else 1)
             for page in pages
         ]
-        self._weights = np.array(weights) / sum(weights)
+        # Where there are both, prints get half of the turns: handwriting on print is scarce, and it is what we seek.
+        is_print, shares = np.array([page.is_print for page in pages]), np.array(weights)
+        shares /= np.where(is_print, shares[is_print].sum(), shares[~is_print].sum())
+        self._weights = shares / shares.sum()
 
     def sample(self, random: np.random.Generator) -> LabelledPage:
         page = self._pages[random.choice(len(self._pages), p=self._weights)]
         if self._synthesiser:
             page = self._synthesiser(page, random)
-        if random.random() < 0.25:
+        if random.random() < 0.15:
             width = page.grey.shape[1]
             mirrored = [
                 replace(found, box=found.box[[2, 1, 0, 3]] * (-1, 1, -1, 1) + (width, 0) * 2) for found in page.objects
