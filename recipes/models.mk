@@ -36,15 +36,19 @@ $(M)/print/model.json: $(M)/all-hands/model.json
 $(M)/medieval/model.json: $(M)/all-hands/model.json
 	$(BIN)/htrmix train $(C)/other-medieval $(addsuffix *,$(addprefix $(C)/german/rendered-,Joscelyn Blankenburg Junicode)) \
 		--style gothic=$(C)/gothic --style bastarda=$(C)/bastarda $(HANDS) \
-		--base $(<D) --epochs 3 --style-epochs 1 --balanced-epochs 0.5 --rate 0.002 -o $(@D)
+		--base $(<D) --epochs 2.2 --style-epochs 0.7 --balanced-epochs 0.3 --rate 0.0015 -o $(@D)
 
 $(M)/cursive/model.json: $(M)/all-hands/model.json
 	$(BIN)/htrmix train $(C)/cursive $(C)/german $(HANDS) --language-text $(C)/french.txt \
-		--base $(<D) --epochs 3 --balanced-epochs 0.5 --rate 0.002 -o $(@D)
+		--base $(<D) --epochs 2 --balanced-epochs 0.3 --rate 0.0015 -o $(@D)
 
-$(M)/notes/model.json: $(C)/french.txt
-	$(BIN)/marginalia train $(SHARED)/data/pages/train $(MEDIEVAL) $(C)/cursive/CREMMA* $(C)/cursive/modern* \
+PAGES = $(SHARED)/data/pages/train $(MEDIEVAL) $(C)/cursive/CREMMA* $(C)/cursive/modern* \
 		$$(printf -- '--prints %s ' $(C)/print/OCR-D* $(C)/print-layout-only) \
 		$$(printf -- '--backgrounds %s ' $(C)/print/HTR* $(C)/incunabula) \
-		$(addprefix --handwriting $(C)/,cursive bastarda other-medieval) --type $(C)/print \
-		--plain-pages 5 --cache $(WORK)/cache --base none --steps 2400 --rate 0.0006 -o $(@D)
+		$(addprefix --handwriting $(C)/,cursive bastarda other-medieval) --type $(C)/print --cache $(WORK)/cache
+
+$(M)/notes-start/model.json: $(C)/french.txt
+	$(BIN)/marginalia train $(PAGES) --plain-pages 5 --base none --steps 2400 --rate 0.0006 -o $(@D)
+
+$(M)/notes/model.json: $(M)/notes-start/model.json
+	$(BIN)/marginalia train $(PAGES) --plain-pages 3 --base $(<D) --steps 700 --rate 0.0005 --seed 1 -o $(@D)

@@ -25,19 +25,19 @@ _LETTERS = {
     "u": "0,10 0,10 0,2 2,0 5,4 6,10 6,10 6,1 8,0",
     "v": "0,10 0,10 3,0 3,0 6,6 6,10 6,10 9,9",
 }
-_SLANT = 0.3
+_SLANT = 0.45
 _FINE = 4  # drawn this many times larger, for smooth edges
 
 
 def write(text: str, x_height: int, random: np.random.Generator) -> Pixels:
     """The ink of one line. `text` has spaces and the letters a b c d e i l m n o r t u v."""
     strokes: list[Points] = []
-    left = 5.0
+    left, phase = random.uniform(3, 25), random.uniform(0, 6)
     for word in text.split():
         joined = []
         for letter in word:
             main, *marks = (np.asarray(parse_points(part)) for part in _LETTERS[letter].split("|"))
-            size, offset = random.normal(1, 0.05, 2), (left, random.normal(0, 0.3))
+            size, offset = random.normal(1, 0.07, 2), (left, 1.5 * np.sin(left / 14 + phase) + random.normal(0, 0.3))
             joined.append(main * size + offset)
             strokes += [mark * size + offset for mark in marks]
             left += main[:, 0].max() * size[0] + 2.8
@@ -48,7 +48,9 @@ def write(text: str, x_height: int, random: np.random.Generator) -> Pixels:
     for stroke in strokes:
         x, y = _rounded(stroke).T
         course = np.column_stack([x + _SLANT * y, 25 - y]) * unit
-        cv2.polylines(canvas, [course.astype(np.int32)], False, (255,), round(1.3 * unit))
+        cv2.polylines(canvas, [course.astype(np.int32)], False, (255,), round(1.1 * unit))
+    pressure = cv2.resize(random.uniform(0.6, 1, (3, 25)), canvas.shape[::-1])
+    canvas = (canvas * pressure).astype(np.uint8)
     return cv2.resize(canvas, None, fx=1 / _FINE, fy=1 / _FINE, interpolation=cv2.INTER_AREA)
 
 
