@@ -16,9 +16,9 @@ from ocrd_marginalia.detection.networks import PaperDetector
 
 
 def kraken(root: Path) -> None:
-    """kraken segments every fourth page, we all of them; neither is told the regions."""
+    """kraken segments every sixth page, we all of them; neither is told the regions."""
     folder = hands(root)
-    scans = sorted((folder / "IMG").glob("*"))[::4]
+    scans = sorted((folder / "IMG").glob("*"))[::6]
     pairs = [part for k, scan in enumerate(scans) for part in ("-i", scan, root / f"kraken{k}.json")]
     theirs = run(Path(os.environ["KRAKEN"], "kraken"), "--threads", os.cpu_count(), *pairs, "segment", "-bl")
     report("kraken segment", {"pages/s": len(scans) / theirs.wall, "CPU-s/page": theirs.cpu / len(scans)})
@@ -35,7 +35,7 @@ def calamari(root: Path) -> None:
         shutil.copyfile(file, file.parent.parent / "IMG" / f"IMG_{file.stem.split('_')[1]}.xml")
     lines = sum(file.read_text(encoding="utf-8").count("<TextLine ") for file in folder.glob("GT/*.xml"))
     theirs, ours = [], []
-    for epochs in 1, 4:
+    for epochs in 1, 3:
         options = ["--network", "deep3", "--train", "PageXML", "--trainer.gen", "TrainOnly", "--train.batch_size", "16"]
         options += ["--trainer.epochs", str(epochs)]
         theirs.append(
@@ -51,8 +51,8 @@ def calamari(root: Path) -> None:
         options = f"--base none --balanced-epochs 0 --epochs {epochs * 4}".split()
         ours.append(run("htrmix", "train", folder / "GT", *options, "-o", root / f"compact-{epochs}").wall)
     rates = {
-        "calamari-train": 3 * lines / (theirs[1] - theirs[0]),
-        "htrmix train": 12 * lines * 7 / 8 / (ours[1] - ours[0]),
+        "calamari-train": 2 * lines / (theirs[1] - theirs[0]),
+        "htrmix train": 8 * lines * 7 / 8 / (ours[1] - ours[0]),
     }
     report("training, lines/s", rates | {"ratio": rates["htrmix train"] / rates["calamari-train"]})
     folder = hands(root)
@@ -69,7 +69,7 @@ def calamari(root: Path) -> None:
     one = run(
         tools / "calamari-predict",
         "--checkpoint",
-        root / "deep3-4/best.ckpt",
+        root / "deep3-3/best.ckpt",
         *options,
         "--data.images",
         folder / "IMG/*.jpg",

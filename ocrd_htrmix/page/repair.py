@@ -136,7 +136,7 @@ def _mend_outline(element: Element, frame: shapely.Geometry, pitch: Callable[[],
     outline = outline_or_band(points, _points(element.find(_tag("Baseline"))), lambda: pitch() or frame.bounds[3] / 40)
     if outline is None or not isinstance(as_area(outline), shapely.Polygon):
         parts = [part for inner in element.iter(_tag("Coords")) if (part := _points(inner)) is not None]
-        outline = shapely.get_coordinates(shapely.MultiPoint(np.vstack(parts or [(0, 0)])).convex_hull)
+        outline = shapely.get_coordinates(shapely.MultiPoint(np.vstack(parts or [np.zeros((1, 2))])).convex_hull)
     fitted = fit_outlines([outline], frame)[0]
     if fitted is None:  # it keeps its place and its text, in the smallest box that PAGE allows
         left, top, right, bottom = np.clip(bounds(outline), 0, np.tile(frame.bounds[2:], 2) - 1).astype(int)

@@ -20,7 +20,7 @@ def outlines(ink: Pixels, baselines: Sequence[Points], sizes: Sequence[float]) -
     spans = np.array([(*line[[0, -1], 0], line[:, 1].min(), line[:, 1].max()) for line in baselines])
     bands, costs = [], []
     for k, (baseline, size) in enumerate(zip(baselines, sizes, strict=True)):
-        x = np.linspace(*baseline[[0, -1], 0], max(3, int(np.ptp(baseline[:, 0]) / size * _STEPS)))
+        x = np.linspace(baseline[0, 0], baseline[-1, 0], max(3, int(np.ptp(baseline[:, 0]) / size * _STEPS)))
         y = np.interp(x, *baseline.T)
         near = (
             (spans[:, 0] < x[-1])
@@ -29,7 +29,7 @@ def outlines(ink: Pixels, baselines: Sequence[Points], sizes: Sequence[float]) -
             & (spans[:, 3] > y.min() - 2 * size)
         )
         # A gloss between the lines must not push the seam into the ascenders of its own line.
-        others = [baselines[n] for n in np.flatnonzero(near) if n != k and sizes[n] > 0.7 * size]
+        others = [baselines[n] for n in np.flatnonzero(near).tolist() if n != k and sizes[n] > 0.7 * size]
         offsets = np.reshape(
             [np.interp(x, other[:, 0], other[:, 1], np.nan, np.nan) - y for other in others], (-1, len(x))
         )
