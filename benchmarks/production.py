@@ -98,7 +98,7 @@ def growth(root: Path) -> None:
     """On strips of 51 pages, where any cost that grows with the workspace shows soonest."""
     strips = [root / f"strip-{scan.name}" for scan in sorted(PAGES.rglob("*.jpg"))]
     for scan, strip in zip(sorted(PAGES.rglob("*.jpg")), strips, strict=True):
-        Image.open(scan).crop((0, 600, 1100, 800)).save(strip)
+        Image.open(scan).crop((0, 600, 1100, 690)).save(strip)
     reread = [
         "ocrd-htrmix-recognize",
         "-m",
