@@ -12,6 +12,7 @@ from .ctc import CtcRecognizer, evidence
 # Lines tried in each round, and how far behind (in log probability a character) a model may be and stay in.
 _ROUNDS = (2, 0.08), (4, 0.03), (6, 0.0)
 _PAGE_SAY = 12  # the whole page counts as this many characters of a region; it decides for one-word regions
+_PAGE_LEAD = 0.05  # at most; a printed column must not drag the note beside it to the print model
 
 
 class AutoRecognizer:
@@ -53,6 +54,7 @@ class AutoRecognizer:
             queues = [queue[count:] for queue in queues]
             if page is None:
                 page = totals[..., 0].sum(0) / np.maximum(totals[..., 1].sum(0), 1)
+                page = np.maximum(page, page.max() - _PAGE_LEAD)
             scores = np.where(running, (totals[..., 0] + _PAGE_SAY * page) / (totals[..., 1] + _PAGE_SAY), -np.inf)
             running = scores >= scores.max(1, keepdims=True) - tolerance
         return running.argmax(1).tolist(), known
