@@ -1,3 +1,4 @@
+import copy
 import json
 import re
 import shutil
@@ -16,7 +17,7 @@ CHAIN = "marginalia-detect -I {} -O A", "marginalia-segment -I A -O B", "htrmix-
 
 
 def test_the_tool_file_is_valid_and_each_parameter_documented():
-    assert OcrdToolValidator.validate(TOOLS).errors == []
+    assert OcrdToolValidator.validate(copy.deepcopy(TOOLS)).errors == []  # it writes defaults into its argument
     manual = (ROOT / "docs/processors.md").read_text(encoding="utf-8")
     assert [name for tool in TOOLS["tools"].values() for name in tool["parameters"] if f"`{name}`" not in manual] == []
 

@@ -27,7 +27,7 @@ def test_text_is_consistent_down_to_the_level_asked_for(tmp_path, sample, level)
     assert [page.find(f".//{{*}}{tag}") is not None for tag in ("Word", "Glyph")] == [level != "line", level == "glyph"]
     assert all(0 <= float(reading.get("conf")) <= 1 for reading in page.iter("{*}TextEquiv"))
     choices = [region.get("custom") for region in page.iter("{*}TextRegion")]
-    assert choices[0] == "htrmix {model:print;}" and choices[1] != choices[0]
+    assert choices[0] == "htrmix {model:print;}" and "htrmix {model:cursive;}" in choices[1:]
 
 
 def test_words_and_glyphs_lie_on_their_ink(tmp_path, sample):
