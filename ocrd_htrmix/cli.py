@@ -3,6 +3,8 @@
 import functools
 import json
 import re
+import shutil
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,7 @@ from .commandline import (
     device_option,
     json_option,
     output_option,
+    read_truth,
     seed_option,
     source_options,
     trust_option,
@@ -23,15 +26,18 @@ from .console import say
 from .engines import catalog
 from .engines.interface import Recognizer
 from .errors import InputError
+from .files import atomic_folder
 from .store import CARD, check_output_folder
 from .text import NORMALIZATIONS, read_lines
-from .training.groundtruth import Sample, import_lines
+from .training.groundtruth import TRAINING_FORMAT
 from .training.sources import Source
 
 normalization_option = click.option(
     "--normalization", type=click.Choice(list(NORMALIZATIONS)), default="none", help="Changes to the transcriptions."
 )
-model_option = click.option("--model", default=catalog.AUTO, help="A bundled name or a model folder.")
+model_option = click.option(
+    "--model", default=catalog.AUTO, help="A bundled name, or a model of ours, Calamari, AttentionHTR or TrOCR."
+)
 
 
 @click.group(cls=Commands, context_settings={"show_default": True, "help_option_names": ["-h", "--help"]})
@@ -46,8 +52,12 @@ def main() -> None:
 @click.option(
     "--style", "styles", multiple=True, metavar="NAME=PATH", help="Lines that also get a model, in OUTPUT/NAME."
 )
-@click.option("--base", help="Model to start from, or 'none'.  [default: print for the compact network, else none]")
-@click.option("--network", type=click.Choice(["compact", "def", "htr+", "deep3"]), help="[default: compact]")
+@click.option(
+    "--base", help="Model to start from, or 'none'.  [default: print for compact, attention for attention, else none]"
+)
+@click.option(
+    "--network", type=click.Choice(["compact", "def", "htr+", "deep3", "attention"]), help="[default: compact]"
+)
 @normalization_option
 @click.option("--epochs", type=click.FloatRange(0, min_open=True), default=20.0, help="Passes over all lines.")
 @click.option("--balanced-epochs", type=click.FloatRange(0), default=2.0, help="Passes over a balanced selection.")
@@ -72,12 +82,15 @@ def train(
     **settings: Any,
 ) -> None:
     """Train a mixed model on PAGE, ALTO or line images with .gt.txt files. The same command resumes."""
-    base = base or ("print" if network in (None, "compact") else "none")
+    base = base or {"compact": "print", "attention": "attention"}.get(network or "compact", "none")
     start = None if base == "none" else catalog.find(base)
     if start and network not in (None, start["network"]):
         raise InputError(f"model {base}: is a {start['network']} network, not {network}")
+    network = start["network"] if start else network or "compact"
+    _check_folds(network, settings["folds"])
 
-    read = functools.partial(_read, normalization=normalization, trust=trust, cache=cache)
+    form = replace(TRAINING_FORMAT, centring=catalog.centring_of(start or network))
+    read = functools.partial(read_truth, normalization=normalization, trust=trust, cache=cache, form=form)
     more_text = read_lines(language_text, NORMALIZATIONS[normalization]) if language_text else []
     by_style: dict[str, list[Source]] = {}
     for style in styles:
@@ -90,7 +103,7 @@ def train(
 
     from .training.recipe import Recipe, train_mixed
 
-    recipe = Recipe(network or "compact", **settings)
+    recipe = Recipe(network, **settings)
     train_mixed(hands, style_lines, start, NORMALIZATIONS[normalization], more_text, recipe, output)
     say(f"Saved the model in {output}")
 
@@ -109,10 +122,13 @@ def finetune(
     sources: list[Source], output: Path, base: str | None, normalization: str, trust: bool, **settings: Any
 ) -> None:
     """Adapt a mixed model to a manuscript's corrected lines. The same command resumes."""
-    bases = [catalog.mixed_model_of(catalog.find(base))] if base else catalog.bundled()
-    if output.resolve() in [model.folder.resolve() for model in bases]:
+    bases = [catalog.mixed_model_of(catalog.find(base))] if base else catalog.mixed_models()
+    if output.resolve() in [model.origin or model.folder.resolve() for model in bases]:
         raise InputError(f"{output}: is the mixed model to start from; choose another output folder")
-    samples = _read(sources, normalization, trust)
+    _check_folds(bases[0]["network"], settings["folds"])
+    samples = read_truth(
+        sources, normalization, trust, form=replace(TRAINING_FORMAT, centring=catalog.centring_of(bases[0]))
+    )
     if len(samples) < (fewest := max(5, 2 * settings["folds"])):
         raise InputError(f"{sources[0].path}: has {len(samples)} usable lines; adapting needs at least {fewest}")
     check_output_folder(output)
@@ -143,7 +159,7 @@ def evaluate(
     from .adapting.evaluation import evaluate as score
     from .adapting.evaluation import print_report
 
-    report = score(recognizer, _read(sources, normalization, trust, height=recognizer.height), confusions)
+    report = score(recognizer, read_truth(sources, normalization, trust, form=recognizer.format), confusions)
     if as_json:
         click.echo(json.dumps(report, ensure_ascii=False))
     else:
@@ -171,8 +187,7 @@ def suggest(
     """Write out the lines whose correction will help most, and estimate the present CER."""
     if len(sources) > 1:
         raise InputError(f"{sources[1].path}: suggest takes one manuscript at a time")
-    if output.is_file() or any(output.glob("*")):
-        raise InputError(f"{output}: is not empty and may hold corrections; choose a new folder")
+    _check_empty(output, "corrections")
     recognizer = _recognizer(catalog.Options(**options))
 
     from .adapting.suggest import suggest as choose
@@ -200,16 +215,41 @@ def suggest(
 
 
 @main.command()
+@click.argument("model")
+@output_option
+@click.option("--to", "target", type=click.Choice(["htrmix", "calamari"]), default="htrmix", help="Format to write.")
+def convert(model: str, output: Path, target: str) -> None:
+    """Convert a Calamari or AttentionHTR model to ours, or a def, htr+ or deep3 model of ours to Calamari."""
+    _check_empty(output, "a model")
+    stored = catalog.find(model)
+    if target == "calamari":
+        from .engines.model import Model
+        from .foreign.convert import to_calamari
+
+        to_calamari(model, Model.load(stored), output)
+    elif stored.origin:
+        with atomic_folder(output) as draft:
+            shutil.copytree(stored.folder, draft, dirs_exist_ok=True)
+    else:
+        raise InputError(f"model {model}: is one of ours already; did you mean --to calamari?")
+    say(f"Saved the model in {output}")
+
+
+@main.command()
 def models() -> None:
     """List the bundled models."""
     for model in catalog.bundled():
         click.echo(f"{model.name:<10}{model.description.get('summary', '')}\n{'':<10}{model.folder / CARD}")
 
 
-def _read(sources: list[Source], normalization: str, trust: bool, **options: Any) -> list[Sample]:
-    truth = import_lines(sources, NORMALIZATIONS[normalization], trust, **options)
-    say(truth.summary())
-    return truth.samples
+def _check_folds(network: str, folds: int) -> None:
+    if folds > 1 and network.startswith("attention"):
+        raise InputError(f"--folds {folds}: attention networks do not vote")
+
+
+def _check_empty(folder: Path, risk: str) -> None:
+    if folder.is_file() or any(folder.glob("*")):
+        raise InputError(f"{folder}: is not empty and may hold {risk}; choose a new folder")
 
 
 def _recognizer(options: catalog.Options) -> Recognizer:

@@ -7,7 +7,10 @@ from typing import Any
 
 import click
 
+from .console import say
 from .errors import InputError
+from .text import NORMALIZATIONS
+from .training.groundtruth import Sample, import_lines
 from .training.sources import Source
 
 Command = Callable[..., Any]
@@ -36,6 +39,12 @@ seed_option = click.option("--seed", type=click.IntRange(0), default=0, help="Se
 device_option = click.option(
     "--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", help="auto takes a GPU if there is one."
 )
+
+
+def read_truth(sources: list[Source], normalization: str, trust: bool, **options: Any) -> list[Sample]:
+    truth = import_lines(sources, NORMALIZATIONS[normalization], trust, **options)
+    say(truth.summary())
+    return truth.samples
 
 
 def source_options(command: Command) -> Command:

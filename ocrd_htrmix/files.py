@@ -1,5 +1,6 @@
 """Reading text, and writing files and folders so that a kill never leaves half of one."""
 
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -29,6 +30,17 @@ def atomic_file(file: Path) -> Iterator[BinaryIO]:
         raise OSError(error.errno, error.strerror or str(error), str(file)) from None
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic_folder(folder: Path) -> Iterator[Path]:
+    """Yields a draft that then becomes `folder`, which must be absent or empty."""
+    parent = folder.absolute().parent
+    parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".", suffix=".partial", dir=parent) as scratch:
+        (draft := Path(scratch, folder.resolve().name)).mkdir()
+        yield draft
+        draft.rename(folder.resolve())
 
 
 def write_atomically(file: Path, content: bytes) -> None:

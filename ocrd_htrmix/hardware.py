@@ -2,21 +2,50 @@
 
 import copy
 import ctypes
+import gc
+import math
 import os
 import platform
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
 from .errors import InputError
 
 if TYPE_CHECKING:
     import torch
 
+Network = TypeVar("Network", bound="torch.nn.Module")
+
 
 def core_count() -> int:
     """The cores that this process may use; `OMP_NUM_THREADS` lowers it."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if len(quota := _container_limit("cpu.max")) == 2:
+        cores = min(cores, math.ceil(quota[0] / quota[1]))
     limit = os.environ.get("OMP_NUM_THREADS", "")
     return max(1, min(cores, int(limit))) if limit.isdigit() else cores
+
+
+def memory_size() -> int:
+    return min([os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"), *_container_limit("memory.max")])
+
+
+def _container_limit(name: str) -> list[int]:
+    file = Path("/sys/fs/cgroup", name)
+    return [int(word) for word in file.read_text().split() if word.isdigit()] if file.exists() else []
+
+
+@contextmanager
+def without_garbage_collection() -> Iterator[None]:
+    """For importing torch, which spends a third of its time in collections that find nothing."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def pick_device(name: str = "auto") -> "torch.device":
@@ -52,7 +81,7 @@ def keep_freed_memory() -> None:
             ctypes.CDLL(None).mallopt(option, size)
 
 
-def prepare_for_inference(network: "torch.nn.Module", device: "torch.device") -> "torch.nn.Module":
+def prepare_for_inference(network: Network, device: "torch.device") -> Network:
     """A copy on the device, in the form that runs fastest there. Call it under `autocast`."""
     import torch
 

@@ -68,6 +68,11 @@ def to_grey(image: Image.Image, longest: int | None = None) -> Pixels:
     return rescale(grey, longest / max(grey.shape)) if longest and longest < max(grey.shape) else grey
 
 
+def exact_grey(image: Image.Image) -> Pixels:
+    """From the decoded colours, with OpenCV's rounding: the grey that Calamari reads."""
+    return cv2.cvtColor(np.asarray(image), cv2.COLOR_RGB2GRAY) if image.mode == "RGB" else _grey_pixels(image)
+
+
 def _grey_pixels(image: Image.Image) -> Pixels:
     if image.mode.startswith(("I", "F")):
         # Pillow clips deep images instead of scaling them, and scanners fill 10, 12 or 16 of the bits.

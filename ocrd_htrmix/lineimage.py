@@ -27,6 +27,14 @@ class LineImage:
     centre: Points  # where on the page the middle of each column lies
     down: Points  # the step on the page for one row down
 
+    def columns_of(self, outline: Points) -> tuple[int, int]:
+        """The columns, at least one, in which an outline on the page lies."""
+        along = np.array([self.down[1], -self.down[0]])
+        reach = outline @ along
+        start, end = np.searchsorted(self.centre @ along, (reach.min(), reach.max())).tolist()
+        start = min(start, len(self.centre) - 1)
+        return start, max(end, start + 1)
+
     def slice_outline(self, start: float, end: float) -> Points:
         """A strip of the page across the line between two columns; clip it to the line's outline."""
         last = len(self.centre) - 1

@@ -7,9 +7,12 @@ from ocrd_models.ocrd_page import PageType, TextLineType, TextRegionType
 
 from .arrays import Pixels
 from .engines.catalog import AUTO, Options
-from .engines.interface import Recognizer
+from .engines.interface import Passage, Recognizer
+from .images import exact_grey
+from .lineimage import LineImage
 from .page.command import command_for
-from .page.elements import Identifiers, set_custom, text_regions_in
+from .page.documents import ToGrey
+from .page.elements import Identifiers, outline_of, set_custom, text_regions_in
 from .page.lines import LineCutter
 from .page.processor import PageProcessor
 from .page.textlevels import line_text, rebuild_region, region_text, text_in, write_line
@@ -26,8 +29,13 @@ class Recognize(PageProcessor[Recognizer]):
             Path(self.locate(text)) if text else None,
             self.parameter["masked_model"],
             self.parameter["device"],
+            self.parameter["engine"],
         )
         self._options.check()
+
+    @property
+    def grey(self) -> ToGrey:
+        return exact_grey if self._options.follows_calamari else super().grey
 
     def load(self) -> Recognizer:
         from .engines.loading import load_recognizer
@@ -36,12 +44,12 @@ class Recognize(PageProcessor[Recognizer]):
         return load_recognizer(self._options)
 
     def annotate(self, page: PageType, scan: Pixels) -> str:
-        cutter, ids = LineCutter(page, scan, self.model.height, self.logger), Identifiers(page)
+        cutter, ids = LineCutter(page, scan, self.model.format, self.logger), Identifiers(page)
         work = []
         for region, angle in text_regions_in(page):
             if lines := [(line, image) for line in self._unread(region) if (image := cutter.cut(line, angle))]:
                 work.append((region, lines))
-        results = self.model.read([[image.ink for _, image in lines] for _, lines in work])
+        results = self.model.read([self._passage(region, lines) for region, lines in work])
         counts: Counter[str] = Counter()
         for (region, lines), (model, readings) in zip(work, results, strict=True):
             before = region_text(region)
@@ -53,6 +61,11 @@ class Recognize(PageProcessor[Recognizer]):
         return (
             ", ".join(f"{count} lines read with {model}" for model, count in counts.items()) or "no line without text"
         )
+
+    def _passage(self, region: TextRegionType, lines: list[tuple[TextLineType, LineImage]]) -> Passage:
+        split = lines if self.model.reads_words else []
+        words = [[image.columns_of(outline_of(word)) for word in line.Word] for line, image in split]
+        return Passage([image.ink for _, image in lines], region.production or "", words)
 
     def _unread(self, region: TextRegionType) -> list[TextLineType]:
         if self.parameter["overwrite_text"]:

@@ -23,6 +23,7 @@ CARD = "README.md"
 class StoredModel:
     folder: Path
     description: dict[str, Any]
+    origin: Path | None = None  # another project's model, of which this is the cached conversion
 
     @property
     def name(self) -> str:
@@ -48,7 +49,7 @@ class StoredModel:
 
 
 def bundled_models(home: Path, kind: str) -> list[StoredModel]:
-    models = [_read(file.parent) for file in sorted(home.glob(f"*/{DESCRIPTION}"))]
+    models = [read_model(file.parent) for file in sorted(home.glob(f"*/{DESCRIPTION}"))]
     return [model for model in models if model["kind"] == kind]
 
 
@@ -56,7 +57,7 @@ def open_model(name: str | Path, home: Path, kind: str) -> StoredModel:
     """The model in the folder `name`, or else the one bundled in `home` under that name."""
     for folder in Path(name), home / name:
         if (folder / DESCRIPTION).is_file():
-            model = _read(folder)
+            model = read_model(folder)
             if model["kind"] != kind:
                 raise InputError(f"model {name}: is a {model['kind']}, not a {kind}")
             return model
@@ -66,7 +67,7 @@ def open_model(name: str | Path, home: Path, kind: str) -> StoredModel:
     raise InputError(f"unknown model {name}: neither a folder nor one of {known}")
 
 
-def _read(folder: Path) -> StoredModel:
+def read_model(folder: Path) -> StoredModel:
     file = folder / DESCRIPTION
     try:
         description = json.loads(read_text(file))
@@ -78,16 +79,17 @@ def _read(folder: Path) -> StoredModel:
     return StoredModel(folder, description)
 
 
-def pack_weights(weights: "dict[str, Tensor]") -> bytes:
+def pack_weights(weights: "dict[str, Tensor]", exact: bool = False) -> bytes:
     """Half precision, except for the small tensors: batch norm variances can exceed its range."""
     from safetensors.torch import save
 
-    return save({name: (value.half() if value.ndim > 1 else value).contiguous() for name, value in weights.items()})
+    sized = {name: value.half() if value.ndim > 1 and not exact else value for name, value in weights.items()}
+    return save({name: value.contiguous() for name, value in sized.items()})
 
 
 def save_model(folder: Path, description: dict[str, Any], tensors: dict[str, bytes], card: str) -> None:
     """Write or replace a model. Files are named by content and `model.json` comes last, so it changes at one stroke."""
-    previous = _read(folder)["files"].values() if (folder / DESCRIPTION).exists() else []
+    previous = read_model(folder)["files"].values() if (folder / DESCRIPTION).exists() else []
     files = {role: f"{role}-{hashlib.sha256(data).hexdigest()[:8]}.safetensors" for role, data in tensors.items()}
     for role, data in tensors.items():
         write_atomically(folder / files[role], data)
@@ -101,7 +103,7 @@ def save_model(folder: Path, description: dict[str, Any], tensors: dict[str, byt
 def check_output_folder(folder: Path) -> None:
     """Refuse, before any training, a place where a model cannot go or would overwrite something else."""
     if (folder / DESCRIPTION).exists():
-        _read(folder)
+        read_model(folder)
     elif (folder / CARD).exists():
         raise InputError(f"{folder}: has a {CARD} but is no model; choose another output folder")
     try:

@@ -85,10 +85,14 @@ class Alphabet:
     def __getitem__(self, number: int) -> str:
         return self.characters[number - 1] if number != BLANK else ""
 
+    def spell(self, text: str) -> str:
+        """In NFD, except for the composed letters that the alphabet has. Only other projects' alphabets have any."""
+        return "".join(c if c in self._classes else decompose(c) for c in unicodedata.normalize("NFC", text))
+
     def encode(self, text: str) -> list[int]:
         """The classes of the characters that the alphabet has."""
-        return [self._classes[character] for character in decompose(text) if character in self._classes]
+        return [self._classes[character] for character in self.spell(text) if character in self._classes]
 
     def extended(self, texts: Iterable[str]) -> "Alphabet":
-        new = set(decompose("".join(texts))) - set(self.characters)
+        new = set(self.spell(" ".join(texts))) - set(self.characters)
         return Alphabet(self.characters + "".join(sorted(new)))

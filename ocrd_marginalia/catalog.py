@@ -7,7 +7,6 @@ from ocrd_htrmix.store import StoredModel, open_model
 HOME = Path(__file__).parent / "models"
 DETECTOR = "detector"
 LINE_FINDER = "line finder"
-WORD_SPLITTER = "word splitter"
 THRESHOLD = 0.6  # the default of the parameter `threshold`
 
 
@@ -18,7 +17,3 @@ def find_detector(name: str) -> StoredModel | Path:
 
 def find_line_finder(name: str | Path) -> StoredModel:
     return open_model(name, HOME, LINE_FINDER)
-
-
-def find_word_splitter(name: str) -> StoredModel:
-    return open_model(name, HOME, WORD_SPLITTER)

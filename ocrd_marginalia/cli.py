@@ -12,15 +12,15 @@ from ocrd_htrmix.commandline import (
     device_option,
     json_option,
     output_option,
+    read_truth,
     seed_option,
     source_options,
     trust_option,
 )
 from ocrd_htrmix.console import say
+from ocrd_htrmix.engines.catalog import find_word_splitter
 from ocrd_htrmix.errors import InputError
 from ocrd_htrmix.store import check_output_folder
-from ocrd_htrmix.text import NORMALIZATIONS
-from ocrd_htrmix.training.groundtruth import import_lines
 from ocrd_htrmix.training.sources import Source
 
 from . import catalog
@@ -163,15 +163,14 @@ def train_words(
     device: str,
 ) -> None:
     """Train or adapt the word splitter on transcribed lines. The same command resumes."""
-    start = None if base == "none" else catalog.find_word_splitter(base)
-    truth = import_lines(sources, NORMALIZATIONS["graphemic"], trust, cache)
-    say(truth.summary())
+    start = None if base == "none" else find_word_splitter(base)
+    samples = read_truth(sources, "graphemic", trust, cache=cache)
     check_output_folder(output)
     from ocrd_htrmix.training.loop import Plan
 
     from .training.words import train_word_splitter
 
-    train_word_splitter(truth.samples, start, Plan("word splitter", steps, rate, seed=seed, device=device), output)
+    train_word_splitter(samples, start, Plan("word splitter", steps, rate, seed=seed, device=device), output)
     say(f"Saved the model in {output}")
 
 

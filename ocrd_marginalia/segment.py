@@ -7,7 +7,10 @@ import shapely
 from ocrd_models.ocrd_page import BaselineType, PageType, TextLineType, TextRegionType, WordType
 
 from ocrd_htrmix.arrays import Pixels
+from ocrd_htrmix.engines.catalog import find_word_splitter
+from ocrd_htrmix.engines.interface import Spans
 from ocrd_htrmix.geometry import as_area, bounds, fit_baseline, fit_outlines
+from ocrd_htrmix.lineformat import LineFormat
 from ocrd_htrmix.page.command import command_for
 from ocrd_htrmix.page.elements import (
     Identifiers,
@@ -21,7 +24,7 @@ from ocrd_htrmix.page.elements import (
 from ocrd_htrmix.page.lines import LineCutter
 from ocrd_htrmix.page.processor import PageProcessor
 
-from .catalog import find_line_finder, find_word_splitter
+from .catalog import find_line_finder
 from .order import enter_reading_order, reading_sequence
 from .segmentation.blocks import blocks_of
 from .segmentation.projection import project_lines, project_words
@@ -31,7 +34,7 @@ from .segmentation.view import Block, FoundLine, as_one_line
 @dataclass(frozen=True)
 class Method:
     lines: Callable[[Pixels, Block], tuple[list[FoundLine], float]]
-    words: Callable[[Sequence[Pixels]], list[list[tuple[int, int]]]]
+    words: Callable[[Sequence[Pixels]], Sequence[Spans]]
     word_height: int  # of the line images that `words` takes
 
 
@@ -45,11 +48,12 @@ class Segment(PageProcessor[Method]):
     def load(self) -> Method:
         if self.parameter["method"] == "projection":
             return Method(project_lines, lambda inks: list(map(project_words, inks)), 64)
+        from ocrd_htrmix.engines.words import WordNet, WordSplitter
+
         from .segmentation.learned import LearnedLines
-        from .segmentation.words import LearnedWords, WordNet
 
         device = self.claim_device()
-        return Method(LearnedLines(self._line_model, device), LearnedWords(self._word_model, device), WordNet.height)
+        return Method(LearnedLines(self._line_model, device), WordSplitter(self._word_model, device), WordNet.height)
 
     def annotate(self, page: PageType, scan: Pixels) -> str:
         if self.parameter["overwrite_lines"]:
@@ -100,7 +104,7 @@ class Segment(PageProcessor[Method]):
         return count
 
     def _add_words(self, page: PageType, scan: Pixels, ids: Identifiers) -> int:
-        cutter = LineCutter(page, scan, self.model.word_height, self.logger)
+        cutter = LineCutter(page, scan, LineFormat(self.model.word_height), self.logger)
         lines = [(line, angle) for region, angle in text_regions_in(page) for line in region.TextLine if not line.Word]
         cut = [(line, image) for line, angle in lines if (image := cutter.cut(line, angle))]
         for (line, image), spans in zip(cut, self.model.words([image.ink for _, image in cut]), strict=True):

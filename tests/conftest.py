@@ -21,3 +21,8 @@ def shared():
     if not (folder / "data").is_dir():
         pytest.skip("no real data; set SHARED")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))

@@ -8,12 +8,12 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ocrd_htrmix.decoding.alignment import glyph_spans
+from ocrd_htrmix.decoding.alignment import forced_alignment, glyph_spans, spread_over_ink
 from ocrd_htrmix.decoding.masked import MaskedCorrector
 from ocrd_htrmix.decoding.ngram import CharacterModel, Predictor
-from ocrd_htrmix.decoding.reading import Glyph, Reading, compose, text_of
+from ocrd_htrmix.decoding.reading import Glyph, Reading, compose, in_logical_order, text_of
 from ocrd_htrmix.decoding.search import Language, beam_search, best_path
-from ocrd_htrmix.decoding.voting import vote
+from ocrd_htrmix.decoding.voting import Ballot, vote
 from ocrd_htrmix.text import NORMALIZATIONS, Alphabet, clean
 
 texts = st.text("abeu ſꝑ\u0303\u0364\u00a0\tﬁ’é", max_size=20)
@@ -60,7 +60,7 @@ def test_glyph_spans_are_in_order_and_cover_the_ink(text, width, seed):
 @given(st.lists(st.text("abc ", min_size=1), min_size=1), st.lists(st.integers(0, 4), max_size=5))
 def test_language_model_probabilities_sum_to_one(lines, context):
     predictor = Predictor(CharacterModel.from_texts(lines), Alphabet("abc "))
-    probabilities = predictor.after(tuple(context))[:5]
+    probabilities = np.array([predictor.probability(tuple(context), number) for number in range(5)])
     assert probabilities.min() > 0 and probabilities.sum() == pytest.approx(1)
 
 
@@ -83,18 +83,50 @@ def test_the_language_model_settles_a_near_tie():
     assert "".join(alphabet[number] for number, _ in beam_search(frames, language)) == "que"
 
 
-@given(st.text("abc", max_size=12))
-def test_agreeing_voters_win(text):
-    assert text_of(vote([glyphs_of(text)] * 3)) == text
+def ballot(text, odds=None):
+    classes = list(text.encode())
+    return Ballot(classes, np.eye(128)[classes] if odds is None else odds, np.arange(len(text)))
+
+
+def voted(*ballots):
+    return bytes(vote(ballots).classes).decode()
+
+
+@given(st.permutations("abcdef").map("".join), st.text("abcxy", max_size=12), st.integers(0, 2))
+def test_two_agreeing_voters_of_three_win(text, other, place):
+    ballots = [ballot(text)] * 2
+    assert voted(*ballots[:place], ballot(other), *ballots[place:]) == text
+    assert voted(*ballots) == text
 
 
 def test_voting_mends_a_different_error_in_each_ballot():
-    assert text_of(vote([glyphs_of(text) for text in ("domiuus vos", "dominus vo", "ddominus vos")])) == "dominus vos"
+    assert voted(*map(ballot, ("domiuus vos", "dominus vo", "ddominus vos"))) == "dominus vos"
 
 
 def test_one_sure_voter_beats_two_doubting_ones():
-    doubting = [Glyph("n", 0.5, 0, (("u", 0.45),))]
-    assert text_of(vote([doubting, doubting, [Glyph("u", 0.99, 0)]])) == "u"
+    doubting = ballot("n", 0.5 * ballot("n").odds + 0.45 * ballot("u").odds)
+    assert voted(doubting, doubting, ballot("u")) == "u"
+    assert voted(ballot("u", doubting.odds), ballot("u", doubting.odds)) == "u"
+
+
+@given(st.lists(st.integers(0, 2), min_size=1, max_size=15).filter(any))
+def test_forced_alignment_finds_the_path_that_made_the_frames(path):
+    frames = np.eye(3)[path] * 0.97 + 0.01
+    classes, starts = map(list, zip(*best_path(frames), strict=True))
+    assert forced_alignment(frames, classes).tolist() == starts
+    assert forced_alignment(frames, [1] * (len(path) + 1)) is None
+
+
+@given(texts, st.integers(1, 60))
+def test_text_without_positions_is_spread_in_order(text, width):
+    glyphs = spread_over_ink(np.full((8, width), 255, np.uint8), text, 0.5)
+    columns = [glyph.column for glyph in glyphs]
+    assert text_of(glyphs) == clean(text) and columns == sorted(columns) and all(0 <= x < width for x in columns)
+
+
+def test_a_hebrew_quotation_comes_out_in_logical_order():
+    quotation = "\u05d0\u05d1 \u05d2\u05d3"
+    assert text_of(in_logical_order(tuple(glyphs_of(f"ut {quotation[::-1]} est")))) == f"ut {quotation} est"
 
 
 def test_the_masked_model_chooses_among_the_alternatives_only(tmp_path):

@@ -9,7 +9,6 @@ from PIL import ImageFont
 from ocrd_htrmix.engines.catalog import Options
 from ocrd_htrmix.engines.loading import load_recognizer
 from ocrd_htrmix.geometry import transform
-from ocrd_htrmix.lineimage import cut_line
 from ocrd_htrmix.recognize import Recognize
 
 
@@ -80,7 +79,7 @@ def test_a_bad_line_costs_only_itself(tmp_path, sample, caplog):
 
 def test_a_reading_does_not_depend_on_its_batch(sample):
     recognizer = load_recognizer(Options("cursive"))
-    inks = [cut_line(sample.grey, x.outline, x.baseline, recognizer.height).ink for z in sample.zones for x in z.lines]
+    inks = [recognizer.format.cut(sample.grey, x.outline, x.baseline).ink for z in sample.zones for x in z.lines]
     assert [r.text for r in recognizer.read_lines(inks)] == [recognizer.read_lines([ink])[0].text for ink in inks]
 
 

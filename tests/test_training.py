@@ -8,26 +8,34 @@ from helpers import invoke, make_workspace, regions_xml, snapshot
 from ocrd_htrmix.cli import main as htrmix
 from ocrd_htrmix.engines import catalog
 from ocrd_htrmix.engines.batches import frame_probabilities
-from ocrd_htrmix.engines.model import CtcModel
+from ocrd_htrmix.engines.model import NETWORKS, Model
 from ocrd_htrmix.errors import InputError
-from ocrd_htrmix.networks.ctc import NETWORKS
 from ocrd_htrmix.text import Alphabet, Normalization
 from ocrd_htrmix.training import loop
-from ocrd_htrmix.training.ctc import LineBatches, _ctc_loss
+from ocrd_htrmix.training.ctc import LineBatches, ctc_loss
 from ocrd_htrmix.training.groundtruth import Sample
 
 
-@pytest.mark.parametrize("name", NETWORKS)
+@pytest.mark.parametrize("name", ["compact", "def", "deep3", "htr+"])
 def test_networks_emit_a_frame_for_each_stride(name):
     network = NETWORKS[name](7).eval()
     assert network(torch.zeros(2, 1, network.height, 128)).shape == (2, 128 // network.stride, 7)
+
+
+@pytest.mark.parametrize("name", ["compact", "def", "htr+"])
+def test_frames_do_not_depend_on_batch_neighbours(name, monkeypatch):
+    monkeypatch.setenv("HTRMIX_PRECISION", "fp32")
+    network, random = NETWORKS[name](7).eval(), np.random.default_rng(0)
+    inks = [random.integers(0, 255, (network.height, width), np.uint8) for width in (1, 31, 32, 97, 150)]
+    for ink, frames in zip(inks, frame_probabilities(network, inks), strict=True):
+        np.testing.assert_allclose(frames, frame_probabilities(network, [ink])[0], atol=1e-6)
 
 
 def test_merging_absent_classes_changes_neither_loss_nor_gradient():
     scores, labels = torch.randn(2, 12, 30, requires_grad=True), [[4, 4, 9], [21]]
     frames = scores.log_softmax(2).transpose(0, 1)
     plain = torch.nn.functional.ctc_loss(frames, torch.tensor([4, 4, 9, 21]), [12, 12], [3, 1], reduction="sum")
-    merged = _ctc_loss(scores, labels)
+    merged = ctc_loss(scores, labels)
     torch.testing.assert_close(merged, plain)
     torch.testing.assert_close(*(torch.autograd.grad(loss, scores)[0] for loss in (merged, plain)))
 
@@ -36,7 +44,7 @@ def test_a_resumed_run_ends_like_an_unbroken_one(tmp_path, monkeypatch):
     monkeypatch.setattr(loop, "SAVE_SECONDS", -1)
     random = np.random.default_rng(0)
     samples = [Sample("m", "p", "ab", random.integers(0, 255, (48, 50), np.uint8)) for _ in range(9)]
-    batches = LineBatches(samples, Alphabet("ab"), 40, 256, 0)
+    batches = LineBatches(samples, Alphabet("ab"), NETWORKS["compact"](3), 256, 0)
 
     def train(checkpoint, last_batch=99):
         def loss(network, number, random):
@@ -69,8 +77,8 @@ def test_training_stops_early_and_keeps_the_best_weights():
 
 
 def test_new_characters_leave_the_old_ones_alone():
-    model = CtcModel.load(catalog.find("medieval"))
-    wider = model.with_alphabet(model.alphabet.extended(["ſ☃"]))
+    model = Model.load(catalog.find("medieval"))
+    wider = model.for_training(["ſ☃"], 1)
     ink = np.random.default_rng(0).integers(0, 255, (40, 90), np.uint8)
     before, after = (frame_probabilities(m.networks[0], [ink])[0] for m in (model, wider))
     assert np.abs(after[:, : before.shape[1]] - before).max() < 0.06
@@ -80,13 +88,13 @@ def test_new_characters_leave_the_old_ones_alone():
 
 def test_saving_over_a_model_replaces_it_and_damage_is_named(tmp_path):
     for architecture in "def", "compact":
-        CtcModel.untrained(architecture, Normalization({"ſ": "s"})).save(tmp_path, "card")
-    loaded = CtcModel.load(catalog.find(tmp_path))
+        Model.untrained(architecture, Normalization({"ſ": "s"})).save(tmp_path, "card")
+    loaded = Model.load(catalog.find(tmp_path))
     assert (loaded.architecture, loaded.normalization("ſ")) == ("compact", "s")
     (weights,) = tmp_path.glob("*.safetensors")
     weights.write_bytes(weights.read_bytes()[:999])
     with pytest.raises(InputError, match=f"{weights.name}: cannot load"):
-        CtcModel.load(catalog.find(tmp_path))
+        Model.load(catalog.find(tmp_path))
     (tmp_path / "model.json").write_text('{"format": 99}')
     with pytest.raises(InputError, match="has model format 99"):
         catalog.find(tmp_path)

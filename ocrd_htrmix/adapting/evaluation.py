@@ -6,7 +6,7 @@ from typing import Any
 from rich.console import Console
 from rich.table import Table
 
-from ..engines.interface import Recognizer
+from ..engines.interface import Passage, Recognizer
 from ..training.groundtruth import Sample
 from ..training.selection import grouped
 from .scores import Score
@@ -15,7 +15,7 @@ from .scores import Score
 def evaluate(recognizer: Recognizer, samples: Sequence[Sample], confusions: int) -> dict[str, Any]:
     overall, pages = Score(), {}
     for page, lines in grouped(samples, lambda sample: sample.page).items():
-        ((model, readings),) = recognizer.read([[line.ink for line in lines]])
+        ((model, readings),) = recognizer.read([Passage([line.ink for line in lines])])
         score = Score()
         for line, reading in zip(lines, readings, strict=True):
             score.add(line.text, reading.text)

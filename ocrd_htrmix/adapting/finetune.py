@@ -1,16 +1,15 @@
 """`htrmix finetune`: adapts a mixed model to one manuscript."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import torch
 
 from ..console import say
-from ..decoding.ngram import CharacterModel
 from ..engines import catalog
-from ..engines.ctc import CtcRecognizer
-from ..engines.model import CtcModel
+from ..engines.loading import recognizer_for
+from ..engines.model import Model
 from ..hardware import pick_device
 from ..images import rescale
 from ..store import StoredModel
@@ -50,18 +49,17 @@ def finetune(
     stored = bases[0]
     if len(bases) > 1:
         trial = training[:: -(-len(training) // 60)]
-        stored = min(bases, key=lambda base: _error(CtcModel.load(base), trial, device))
-    base = CtcModel.load(stored)
+        stored = min(bases, key=lambda base: _error(Model.load(base), trial, device))
+    base = Model.load(stored)
     say(f"Starting from {stored.name}: {len(training)} lines to train on, {len(held_back)} held back")
 
-    voters = [base.networks[fold % len(base.networks)] for fold in range(folds)]
-    model = replace(base, networks=voters).with_alphabet(base.alphabet.extended(sample.text for sample in samples))
+    model = base.for_training([sample.text for sample in samples], folds)
     for fold, network in enumerate(model.networks):
         lines, validation = (training, held_back) if folds == 1 else split_fold(training, fold, folds)
         name = "adapting" if folds == 1 else f"fold {fold + 1}"
         plan = Plan(name, steps or round(45 * len(lines) ** 0.5), _RATE, checks=3, seed=seed + fold, device=device)
         train_stage(network, model.alphabet, lines, validation, Stage(plan, 0, _COLUMNS), output)
-    model.languages["document"] = CharacterModel.from_texts(sample.text for sample in training)
+    model.learn_language("document", [sample.text for sample in training])
 
     before, after = (_error(candidate, held_back, device) for candidate in (base, model))
     if after > before:
@@ -69,9 +67,11 @@ def finetune(
         model, after = base, before
     else:
         model.normalization = normalization
-        model.languages["document"] = CharacterModel.from_texts(sample.text for sample in samples)
+        model.learn_language("document", [sample.text for sample in samples])
     model.training = {
-        "adapted_from": stored.name if stored.folder.parent == catalog.HOME else str(stored.folder.resolve()),
+        "adapted_from": stored.name
+        if stored.folder.parent == catalog.HOME
+        else str(stored.origin or stored.folder.resolve()),
         "lines": len(samples),
         "held_back_cer_before": round(before, 4),
         "held_back_cer_after": round(after, 4),
@@ -81,7 +81,7 @@ def finetune(
     return Outcome(stored.name, len(held_back), before, after)
 
 
-def _error(model: CtcModel, samples: Sequence[Sample], device: str) -> float:
-    recognizer = CtcRecognizer("", model, pick_device(device), list(model.languages.values()))
-    readings = recognizer.read_lines([rescale(sample.ink, recognizer.height / len(sample.ink)) for sample in samples])
+def _error(model: Model, samples: Sequence[Sample], device: str) -> float:
+    recognizer = recognizer_for("", model, pick_device(device))
+    readings = recognizer.read_lines([rescale(sample.ink, model.format.height / len(sample.ink)) for sample in samples])
     return Score.of([sample.text for sample in samples], [reading.text for reading in readings]).rate()

@@ -11,10 +11,11 @@ from PIL import Image
 
 from ..console import progress_bar, say
 from ..decoding.reading import Reading
-from ..engines.interface import Recognizer
+from ..engines.interface import Passage, Recognizer
 from ..errors import InputError
 from ..geometry import baseline_pitch
 from ..layout import Layout, Line
+from ..lineformat import LineFormat
 from ..text import clean
 from ..training.formats import read_layout
 from ..training.groundtruth import cut_lines
@@ -22,7 +23,7 @@ from ..training.sources import Source, image_of, manuscripts_in
 from .pagefile import page_xml
 from .ranking import estimate_cer, rank
 
-_IMAGE_HEIGHT = 64
+_IMAGES = LineFormat(64)
 
 
 @dataclass(frozen=True)
@@ -71,9 +72,9 @@ def _read_open_lines(files: Sequence[Path], recognizer: Recognizer) -> list[list
     with progress_bar("reading", len(files)) as advance:
         for layout in map(read_layout, files):
             if layout and (
-                cuts := list(cut_lines(layout, _is_open, recognizer.height, lambda why: skipped.update([why])))
+                cuts := list(cut_lines(layout, _is_open, recognizer.format, lambda why: skipped.update([why])))
             ):
-                ((_, readings),) = recognizer.read([[ink for _, ink in cuts]])
+                ((_, readings),) = recognizer.read([Passage([ink for _, ink in cuts])])
                 pages.append(
                     [Candidate(layout, line, reading) for (line, _), reading in zip(cuts, readings, strict=True)]
                 )
@@ -89,7 +90,7 @@ def _safe(name: str) -> str:
 
 def _write_pairs(lines: list[Candidate], stem: Path) -> None:
     texts = {id(candidate.line): candidate.reading.text for candidate in lines}
-    for k, (line, ink) in enumerate(cut_lines(lines[0].layout, lambda line: id(line) in texts, _IMAGE_HEIGHT, say), 1):
+    for k, (line, ink) in enumerate(cut_lines(lines[0].layout, lambda line: id(line) in texts, _IMAGES, say), 1):
         name = f"{stem.name}-{k:02}-{_safe(line.id)}"
         Image.fromarray(255 - ink).save(stem.with_name(f"{name}.png"))
         stem.with_name(f"{name}.pred.txt").write_text(texts[id(line)] + "\n", encoding="utf-8")

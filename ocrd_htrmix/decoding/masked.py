@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import torch
 
-from ..errors import InputError
+from ..foreign.hub import loading_from_hub
 from .reading import Glyph, Reading, text_of
 
 _DOUBTFUL = 0.9
@@ -17,15 +17,10 @@ class MaskedCorrector:
     """Chooses only among the recogniser's own alternatives, one glyph a word."""
 
     def __init__(self, name: str, device: torch.device) -> None:
-        try:
-            from transformers import AutoModelForMaskedLM, AutoTokenizer
-
-            self._tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-            self._model = AutoModelForMaskedLM.from_pretrained(name, trust_remote_code=False).to(device).eval()
-        except ImportError:
-            raise InputError(f"masked model {name}: needs the package transformers (the extra 'bert')") from None
-        except (OSError, ValueError) as error:
-            raise InputError(f"masked model {name}: {str(error).splitlines()[0]}") from None
+        with loading_from_hub(f"masked model {name}", "bert") as transformers:
+            self._tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+            model = transformers.AutoModelForMaskedLM.from_pretrained(name, trust_remote_code=False)
+        self._model = model.to(device).eval()
 
     def correct(self, reading: Reading) -> Reading:
         glyphs = list(reading.glyphs)

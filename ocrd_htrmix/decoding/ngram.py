@@ -1,6 +1,7 @@
 """A character n-gram model with interpolated Kneser-Ney smoothing, kept in sorted arrays."""
 
 import zlib
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,11 +9,11 @@ from pathlib import Path
 
 import numpy as np
 from safetensors import SafetensorError
-from safetensors.numpy import load_file, save
+from safetensors.numpy import load, save
 
 from ..arrays import Floats
 from ..errors import InputError
-from ..text import Alphabet, decompose
+from ..text import Alphabet
 
 ORDER = 6
 EDGE = "\n"  # stands before and after each line
@@ -23,13 +24,13 @@ _DISCOUNT = 0.85
 
 @dataclass(frozen=True)
 class CharacterModel:
-    characters: str  # the code of a character is its position here, plus one
-    grams: Floats  # sorted; shorter ones have leading zeros
-    counts: Floats  # occurrences for the longest, distinct left neighbours for the others
+    packed: bytes  # as stored; unpacked on first use, since `auto` needs few of the models that it loads
+    source: str = ""
 
     @classmethod
     def from_texts(cls, texts: Iterable[str]) -> "CharacterModel":
-        stream = "".join(EDGE * (ORDER - 1) + decompose(text) + EDGE for text in sorted(set(texts)))
+        """The texts must be spelt as the network writes them."""
+        stream = "".join(EDGE * (ORDER - 1) + text + EDGE for text in sorted(set(texts)))
         points, codes, counts = np.unique(_code_points(stream), return_inverse=True, return_counts=True)
         kept = np.argsort(-counts, kind="stable")[: _UNKNOWN - 1]
         code_of = np.full(len(points), _UNKNOWN)
@@ -41,26 +42,27 @@ class CharacterModel:
         for length in range(ORDER - 1, 0, -1):
             levels.append(np.unique(levels[-1][0] & (1 << _BITS * length) - 1, return_counts=True))
         grams, counts = (np.concatenate(parts[::-1]) for parts in zip(*levels, strict=True))
-        return cls("".join(map(chr, points[kept])), grams, counts.clip(max=2**16 - 1).astype(np.uint16))
-
-    def to_bytes(self) -> bytes:
-        steps = np.diff(self.grams, prepend=0).astype("<i8")
-        return save(
-            {
-                "characters": _code_points(self.characters),
-                "grams": _deflate(steps),
-                "counts": _deflate(self.counts.astype("<u2")),
-            }
-        )
+        steps, counts = np.diff(grams, prepend=0).astype("<i8"), counts.clip(max=2**16 - 1).astype("<u2")
+        return cls(save({"characters": points[kept], "grams": _deflate(steps), "counts": _deflate(counts)}))
 
     @classmethod
     def read(cls, file: Path) -> "CharacterModel":
         try:
-            tensors = load_file(file)
-            grams, counts = np.cumsum(_inflate(tensors["grams"], "<i8")), _inflate(tensors["counts"], "<u2")
-            return cls("".join(map(chr, tensors["characters"])), grams, counts)
-        except (OSError, SafetensorError, KeyError, ValueError, zlib.error) as error:
-            raise InputError(f"{file}: cannot load the language model: {error}") from None
+            return cls(file.read_bytes(), str(file))
+        except OSError as error:
+            raise InputError(f"{file}: cannot load the language model: {error.strerror}") from None
+
+
+@lru_cache(8)  # a mixed model and its styles share one
+def _unpack(packed: bytes) -> tuple[str, Floats, Floats]:
+    """The characters, whose codes start at 1; the sorted grams, shorter ones with leading zeros; running totals.
+
+    The longest grams count their occurrences, the others their distinct left neighbours.
+    """
+    tensors = load(packed)
+    totals = np.cumsum(np.insert(_inflate(tensors["counts"], "<u2"), 0, 0), dtype=np.uint32)
+    grams = _inflate(tensors["grams"], "<i8")
+    return "".join(map(chr, tensors["characters"])), np.cumsum(grams, out=grams), totals
 
 
 def _deflate(numbers: Floats) -> Floats:
@@ -70,7 +72,7 @@ def _deflate(numbers: Floats) -> Floats:
 
 def _inflate(packed: Floats, kind: str) -> Floats:
     planes = np.frombuffer(zlib.decompress(packed.tobytes()), np.uint8).reshape(np.dtype(kind).itemsize, -1)
-    return np.ascontiguousarray(planes.T).view(kind)[:, 0]
+    return np.stack(list(planes), 1).view(kind)[:, 0]
 
 
 def _code_points(text: str) -> Floats:
@@ -81,29 +83,30 @@ class Predictor:
     """A model's probabilities for the next class of one alphabet. Class 0 stands for the end of the line."""
 
     def __init__(self, model: CharacterModel, alphabet: Alphabet) -> None:
-        self._grams = model.grams
-        self._kept = model.counts - np.float32(_DISCOUNT)
-        self._total = np.concatenate([[0], np.cumsum(model.counts, dtype=np.int64)])
-        classes = EDGE + alphabet.characters
-        self._codes = [model.characters.find(character) + 1 or _UNKNOWN for character in classes]
-        class_of = np.full(
-            2**_BITS, len(classes), np.int32
-        )  # a spare slot takes the characters that the alphabet lacks
-        class_of[self._codes] = np.arange(len(classes))
-        class_of[_UNKNOWN] = len(classes)
-        self._classes = class_of[model.grams & _UNKNOWN]
-        self._uniform = np.full(len(classes) + 1, 1 / len(classes), np.float32)
-        self.after = lru_cache(10_000)(self._after)
+        try:
+            characters, grams, totals = _unpack(model.packed)
+        except (SafetensorError, KeyError, ValueError, zlib.error) as error:
+            raise InputError(f"{model.source}: cannot load the language model: {error}") from None
+        self._grams, self._totals = grams.data, totals.data  # for single numbers, far quicker than arrays
+        self._codes = [characters.find(character) + 1 or _UNKNOWN for character in EDGE + alphabet.characters]
+        self.probability = lru_cache(10_000)(self._probability)
+        self._followers = lru_cache(10_000)(self._find_followers)
 
-    def _after(self, context: tuple[int, ...]) -> Floats:
-        shorter = self.after(context[1:]) if context else self._uniform
+    def _probability(self, context: tuple[int, ...], following: int) -> float:
+        shorter = self.probability(context[1:], following) if context else 1 / len(self._codes)
+        key, start, end = self._followers(context)
+        if start == end:
+            return shorter
+        grams, totals, key = self._grams, self._totals, key | self._codes[following]
+        place = bisect_left(grams, key, start, end)
+        kept = totals[place + 1] - totals[place] - _DISCOUNT if place < end and grams[place] == key else 0
+        return (kept + _DISCOUNT * (end - start) * shorter) / (totals[end] - totals[start])
+
+    def _find_followers(self, context: tuple[int, ...]) -> tuple[int, int, int]:
+        """The context as the start of a gram, and the range of the grams that start so."""
         key = 0
         for number in context:
             key = (key | self._codes[number]) << _BITS
-        start, end = self._grams.searchsorted((key, key + 2**_BITS)).tolist()
-        if start == end:
-            return shorter
-        total = int(self._total[end] - self._total[start])
-        result = shorter * (_DISCOUNT * (end - start) / total)
-        result[self._classes[start:end]] += self._kept[start:end] / total
-        return result
+        start = bisect_left(self._grams, key)
+        end = min(start + 2**_BITS, len(self._grams))
+        return key, start, bisect_left(self._grams, key + 2**_BITS, start, end)

@@ -1,9 +1,13 @@
 """What an engine returns for a line. Words and the line's text all derive from one list of glyphs."""
 
+import math
+import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
+
+_DIRECTIONS = {"L": "L", "R": "R", "AL": "R"}
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,7 @@ class Reading:
     glyphs: tuple[Glyph, ...]
     confidence: float
     original: "Reading | None" = None  # before a correction, with the same number of glyphs
+    follows_words: bool = False  # it has one word for each that the line had already
 
     @property
     def text(self) -> str:
@@ -32,6 +37,25 @@ class Reading:
 
 def text_of(glyphs: Iterable[Glyph]) -> str:
     return "".join(glyph.text for glyph in glyphs)
+
+
+def mean_confidence(glyphs: Sequence[Glyph]) -> float:
+    logs = [math.log(max(glyph.confidence, 1e-9)) for glyph in glyphs if glyph.text != " "]
+    return math.exp(sum(logs) / len(logs)) if logs else 0.0
+
+
+def right_to_left_runs(glyphs: Sequence[Glyph]) -> list[tuple[int, int]]:
+    if max(text_of(glyphs), default="") < "\u0590":
+        return []
+    directions = "".join(_DIRECTIONS.get(unicodedata.bidirectional(glyph.text[0]), " ") for glyph in glyphs)
+    return [run.span() for run in re.finditer("R( *R)+", directions)]
+
+
+def in_logical_order(glyphs: tuple[Glyph, ...]) -> tuple[Glyph, ...]:
+    """Networks write from left to right, also a Hebrew or Arabic quotation."""
+    for start, end in right_to_left_runs(glyphs):
+        glyphs = glyphs[:start] + glyphs[start:end][::-1] + glyphs[end:]
+    return glyphs
 
 
 def compose(characters: Iterable[Glyph]) -> tuple[Glyph, ...]:

@@ -34,16 +34,17 @@ class Language:
     def factor(self, context: tuple[int, ...], following: int) -> float:
         probability = 0.0
         for predictor in self.predictors:
-            probability += predictor.after(context).item(following)
+            probability += predictor.probability(context, following)
         return (probability / len(self.predictors)) ** self.weight * math.exp(self.bonus)
 
 
 def beam_search(frames: Floats, language: Language) -> list[Token]:
     """CTC prefix search. Only classes that the network itself considers are tried."""
-    tree = _PrefixTree(language)
+    tree = _PrefixTree()
     beams = {0: (1.0, 0.0)}  # prefix: probability of ending in a blank, and in its last class
     for frame, candidates in _candidates(frames):
         following: dict[int, tuple[float, float]] = {}
+        is_open = len(beams) > 1 or len(candidates) > 1  # else there is nothing for the language model to decide
         for prefix, (closed, opened) in beams.items():
             last = tree.contexts[prefix][-1]
             for number, probability in candidates:
@@ -53,14 +54,23 @@ def beam_search(frames: Floats, language: Language) -> list[Token]:
                 if number == last and opened:
                     _add(following, prefix, 0, opened * probability)
                 if reach := closed if number == last else closed + opened:
-                    child, factor = tree.extend(prefix, number, frame)
-                    _add(following, child, 0, reach * probability * factor)
-        ranked = sorted(following.items(), key=lambda beam: -beam[1][0] - beam[1][1])[:BEAM_WIDTH]
-        top = sum(ranked[0][1])
-        beams = {prefix: (a / top, b / top) for prefix, (a, b) in ranked if a + b >= top * _BEAM_DEPTH}
+                    factor = language.factor(tree.contexts[prefix], number) if is_open else 1
+                    _add(following, tree.extend(prefix, number, frame), 0, reach * probability * factor)
+        beams = _best(following, tree)
     return tree.tokens(
         max(beams, key=lambda prefix: sum(beams[prefix]) * language.factor(tree.contexts[prefix], BLANK))
     )
+
+
+def _best(beams: dict[int, tuple[float, float]], tree: "_PrefixTree") -> dict[int, tuple[float, float]]:
+    """Of the prefixes that end alike, only the best stays: the language model cannot tell them apart any more."""
+    ranked = sorted([(closed + opened, prefix, closed, opened) for prefix, (closed, opened) in beams.items()])
+    top, kept, endings = ranked[-1][0], {}, set()
+    for total, prefix, closed, opened in ranked[: -BEAM_WIDTH - 1 : -1]:
+        if total >= top * _BEAM_DEPTH and (ending := tree.contexts[prefix]) not in endings:
+            endings.add(ending)
+            kept[prefix] = closed / top, opened / top
+    return kept
 
 
 def _add(beams: dict[int, tuple[float, float]], prefix: int, closed: float, opened: float) -> None:
@@ -82,17 +92,15 @@ def _candidates(frames: Floats) -> list[tuple[int, list[tuple[int, float]]]]:
 class _PrefixTree:
     """Numbers the prefixes, so that extending one costs the same however long it is."""
 
-    def __init__(self, language: Language) -> None:
-        self._language = language
+    def __init__(self) -> None:
         self.contexts: list[tuple[int, ...]] = [(BLANK,) * (ORDER - 1)]
         self._origins = [(0, 0)]  # parent and frame
-        self._children: dict[tuple[int, int], tuple[int, float]] = {}
+        self._children: dict[tuple[int, int], int] = {}
 
-    def extend(self, prefix: int, number: int, frame: int) -> tuple[int, float]:
+    def extend(self, prefix: int, number: int, frame: int) -> int:
         child = self._children.get((prefix, number))
         if child is None:
-            child = len(self.contexts), self._language.factor(self.contexts[prefix], number)
-            self._children[prefix, number] = child
+            child = self._children[prefix, number] = len(self.contexts)
             self.contexts.append((*self.contexts[prefix][1:], number))
             self._origins.append((prefix, frame))
         return child

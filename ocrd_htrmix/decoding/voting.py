@@ -1,53 +1,66 @@
-"""Confidence voting between several readings of one line (Reul et al. 2018)."""
+"""Confidence voting between several readings of one line (Reul et al. 2018), with Calamari's alignment and ties."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
 
-from rapidfuzz.distance import Levenshtein
+import numpy as np
 
-from .reading import Glyph, text_of
+from ..arrays import Floats
+from ..text import BLANK
 
-
-def vote(ballots: Sequence[Sequence[Glyph]]) -> list[Glyph]:
-    """Each glyph of a ballot is one code point.
-
-    Between the characters that all agree on, only the ballots with the commonest length vote,
-    and their probabilities are averaged by character.
-    """
-    texts = [text_of(ballot) for ballot in ballots]
-    pivot = min(texts, key=lambda text: sum(Levenshtein.distance(text, other) for other in texts))
-    places = [
-        {
-            block.a + k: block.b + k
-            for block in Levenshtein.opcodes(pivot, text).as_matching_blocks()
-            for k in range(block.size)
-        }
-        for text in texts
-    ]
-    anchors = [[place[k] for place in places] for k in range(len(pivot)) if all(k in place for place in places)]
-    result: list[Glyph] = []
-    starts = [0] * len(ballots)
-    for ends in [*anchors, None]:
-        limits = ends or [len(ballot) for ballot in ballots]
-        stretches = [ballot[start:end] for ballot, start, end in zip(ballots, starts, limits, strict=True)]
-        lengths = Counter(map(len, stretches))
-        length = max(lengths, key=lambda n: (lengths[n], sum(_certainty(s) for s in stretches if len(s) == n)))
-        voters = [stretch for stretch in stretches if len(stretch) == length]
-        result += [_average(glyphs, len(ballots)) for glyphs in zip(*voters, strict=True)]
-        if ends:
-            result.append(_average([ballot[end] for ballot, end in zip(ballots, ends, strict=True)], len(ballots)))
-            starts = [end + 1 for end in ends]
-    return result
+Stretch = list[range]  # of each ballot
 
 
-def _certainty(stretch: Sequence[Glyph]) -> float:
-    return min((glyph.confidence for glyph in stretch), default=0.75)
+@dataclass(frozen=True)
+class Ballot:
+    """One network's reading."""
+
+    classes: list[int]
+    odds: Floats  # for each character, the probability of every class
+    frames: Floats  # where each character stands
 
 
-def _average(glyphs: Sequence[Glyph], ballots: int) -> Glyph:
-    shares: dict[str, float] = defaultdict(float)
-    for glyph in glyphs:
-        for text, probability in ((glyph.text, glyph.confidence), *glyph.alternatives):
-            shares[text] += probability / ballots
-    (text, confidence), *others = sorted(shares.items(), key=lambda share: -share[1])
-    return Glyph(text, min(confidence, 1), sum(glyph.column for glyph in glyphs) / len(glyphs), tuple(others))
+def vote(ballots: Sequence[Ballot]) -> Ballot:
+    """Between the runs that all agree on, only the ballots with the commonest length vote, by mean probability."""
+    if len(ballots) == 1:
+        return ballots[0]
+    classes, odds, frames = [], [ballots[0].odds[:0]], [ballots[0].frames[:0]]
+    for stretch in _aligned([ballot.classes for ballot in ballots]):
+        ((length, _),) = Counter(map(len, stretch)).most_common(1)
+        parts = [(b, slice(p.start, p.stop)) for b, p in zip(ballots, stretch, strict=True) if len(p) == length]
+        odds.append(sum(ballot.odds[part] for ballot, part in parts) / len(parts))
+        frames.append(sum(ballot.frames[part] for ballot, part in parts) / len(parts))
+        # What all voters wrote stands, even where a language model chose it against their networks.
+        written = zip(*(ballot.classes[part] for ballot, part in parts), strict=True)
+        classes += [w[0] if len(set(w)) == 1 else int(row.argmax()) for w, row in zip(written, odds[-1], strict=True)]
+    kept = np.flatnonzero(np.array(classes) != BLANK)
+    return Ballot([classes[k] for k in kept], np.concatenate(odds)[kept], np.concatenate(frames)[kept])
+
+
+def _aligned(texts: list[list[int]]) -> Iterator[Stretch]:
+    """Splits at the longest common run, and so on to both sides of it."""
+    matchers = [SequenceMatcher(None, texts[0], other, autojunk=False) for other in texts[1:]]
+    pending = [([range(len(text)) for text in texts], False)]
+    while pending:
+        stretch, is_common = pending.pop()
+        if is_common or not (common := _common_run(matchers, stretch)):
+            yield stretch
+        else:
+            pairs = list(zip(stretch, common, strict=True))
+            before = [range(whole.start, run.start) for whole, run in pairs]
+            after = [range(run.stop, whole.stop) for whole, run in pairs]
+            pending += [(part, part is common) for part in (after, common, before) if any(part)]
+
+
+def _common_run(matchers: list["SequenceMatcher[int]"], stretch: Stretch) -> Stretch:
+    """Each further text narrows the run that those before it share."""
+    runs = stretch[:1]
+    for matcher, part in zip(matchers, stretch[1:], strict=True):
+        first, other, size = matcher.find_longest_match(runs[0].start, runs[0].stop, part.start, part.stop)
+        if not size:
+            return []
+        skipped = first - runs[0].start
+        runs = [*(run[skipped : skipped + size] for run in runs), range(other, other + size)]
+    return runs

@@ -1,66 +1,94 @@
-"""Picks for each region the model that is surest of its lines."""
+"""Picks for each region the model that is surest of its lines: first among the mixed models, then among its styles."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from ..arrays import Floats, Pixels
 from ..decoding.reading import Reading
-from ..decoding.search import best_path
-from .ctc import CtcRecognizer, evidence
+from .ctc import CtcRecognizer, Frames, evidence, greedy
+from .interface import Passage, Recognizer
 
-# Lines tried in each round, and how far behind (in log probability a character) a model may be and stay in.
-_ROUNDS = (2, 0.08), (4, 0.03), (6, 0.0)
+# Lines tried so far in each round, and how far behind (in log probability a character) a model may be and stay in.
+_ROUNDS = (1, 0.3), (2, 0.08), (6, 0.0)
+_STYLE_ROUNDS = (2, 0.05), (5, 0.0)
+_FEWEST_FOR_A_STYLE = 8  # lines; styles differ too little to tell from fewer
 _PAGE_SAY = 12  # the whole page counts as this many characters of a region; it decides for one-word regions
 _PAGE_LEAD = 0.05  # at most; a printed column must not drag the note beside it to the print model
+_PRINT = "print"
+_PRINT_LEAD = {"handwritten": -0.2, "printed": 0.05}  # a region's `production` can be wrong, so it only leans
 
 
-class AutoRecognizer:
-    def __init__(self, candidates: Sequence[CtcRecognizer]) -> None:
-        self._candidates = candidates
-        self.height = candidates[0].height
+class AutoRecognizer(Recognizer):
+    def __init__(self, mixed: Sequence[CtcRecognizer], styles: Mapping[str, Sequence[CtcRecognizer]]) -> None:
+        self._mixed, self._styles, self.format = mixed, styles, mixed[0].format
 
-    def read(self, regions: Sequence[Sequence[Pixels]]) -> list[tuple[str, list[Reading]]]:
-        choices, known = self.choose(regions)
-        results: list[tuple[str, list[Reading]]] = [("", [])] * len(regions)
-        for model, recognizer in enumerate(self._candidates):
-            chosen = [region for region, choice in enumerate(choices) if choice == model]
-            for region in chosen:
-                lines = range(len(regions[region]))
-                unread = [line for line in lines if (model, region, line) not in known]
-                fresh = dict(zip(unread, recognizer.read_lines([regions[region][k] for k in unread]), strict=True))
-                readings = [fresh.get(line) or recognizer.decode(known[model, region, line]) for line in lines]
-                results[region] = recognizer.name, readings
-        return results
+    def read(self, passages: Sequence[Passage]) -> list[tuple[str, list[Reading]]]:
+        trials = _Trials()
+        choices = self._choose(passages, trials)
+        pairs = list(zip(choices, passages, strict=True))
+        for model in dict.fromkeys(choices):
+            trials.run(model, [ink for choice, passage in pairs if choice is model for ink in passage.inks])
+        return [(model.name, [model.decode(trials[model, id(ink)]) for ink in p.inks]) for model, p in pairs]
 
-    def choose(
-        self, regions: Sequence[Sequence[Pixels]]
-    ) -> tuple[list[int], dict[tuple[int, int, int], tuple[Floats, ...]]]:
-        """The number of each region's model, and the frames computed on the way by model, region and line."""
-        known = {}
-        totals = np.zeros((len(regions), len(self._candidates), 2))
-        running = np.ones(totals.shape[:2], bool)
-        queues = [_trial_order(region) for region in regions]
-        page = None
-        for count, tolerance in _ROUNDS:
-            for model, recognizer in enumerate(self._candidates):
-                open_regions = np.flatnonzero(running[:, model] & (running.sum(1) > 1)).tolist()
-                trials = [(region, line) for region in open_regions for line in queues[region][:count]]
-                for (region, line), frames in zip(
-                    trials, recognizer.frames([regions[r][k] for r, k in trials]), strict=True
-                ):
-                    known[model, region, line] = frames
-                    totals[region, model] += evidence(frames[0], best_path(frames[0]))
-            queues = [queue[count:] for queue in queues]
-            if page is None:
-                page = totals[..., 0].sum(0) / np.maximum(totals[..., 1].sum(0), 1)
-                page = np.maximum(page, page.max() - _PAGE_LEAD)
-            scores = np.where(running, (totals[..., 0] + _PAGE_SAY * page) / (totals[..., 1] + _PAGE_SAY), -np.inf)
-            running = scores >= scores.max(1, keepdims=True) - tolerance
-        return running.argmax(1).tolist(), known
+    def read_lines(self, inks: Sequence[Pixels]) -> list[Reading]:
+        return self.read([Passage(inks)])[0][1]
+
+    def model_for(self, inks: Sequence[Pixels]) -> CtcRecognizer:
+        return self._choose([Passage(inks)], _Trials())[0]
+
+    def _choose(self, passages: Sequence[Passage], trials: "_Trials") -> list[CtcRecognizer]:
+        queues = [_trial_order(passage.inks) for passage in passages]
+        lean = [_PRINT_LEAD.get(passage.production.partition("-")[0], 0) for passage in passages]
+        leads = np.outer(lean, [model.name == _PRINT for model in self._mixed])
+        choices = _contest(self._mixed, queues, leads, _ROUNDS, trials)
+        for model in self._mixed:
+            rivals = [model, *self._styles.get(model.name, ())]
+            large = [k for k, queue in enumerate(queues) if choices[k] is model and len(queue) >= _FEWEST_FOR_A_STYLE]
+            even = np.zeros((len(large), len(rivals)))
+            for k, style in zip(
+                large, _contest(rivals, [queues[k] for k in large], even, _STYLE_ROUNDS, trials), strict=True
+            ):
+                choices[k] = style
+        return choices
 
 
-def _trial_order(region: Sequence[Pixels]) -> list[int]:
-    """Full lines first, spread evenly over the region."""
-    widest = max((ink.shape[1] for ink in region), default=0)
-    return sorted(range(len(region)), key=lambda k: (region[k].shape[1] < widest / 2, (0.5 + k * 0.618) % 1))
+class _Trials(dict[tuple[CtcRecognizer, int], Frames]):
+    """Frames by model and line, so that no network sees a line twice."""
+
+    def run(self, model: CtcRecognizer, inks: Sequence[Pixels]) -> None:
+        new = [ink for ink in inks if (model, id(ink)) not in self]
+        self.update({(model, id(ink)): frames for ink, frames in zip(new, model.frames(new), strict=True)})
+
+
+def _contest(
+    models: Sequence[CtcRecognizer],
+    queues: Sequence[Sequence[Pixels]],
+    leads: Floats,
+    rounds: Sequence[tuple[int, float]],
+    trials: _Trials,
+) -> list[CtcRecognizer]:
+    totals = np.zeros((len(queues), len(models), 2))
+    running, page, tried = np.ones(leads.shape, bool), None, 0
+    for count, tolerance in rounds:
+        for number, model in enumerate(models):
+            undecided = np.flatnonzero(running[:, number] & (running.sum(1) > 1)).tolist()
+            lines = [(region, ink) for region in undecided for ink in queues[region][tried:count]]
+            trials.run(model, [ink for _, ink in lines])
+            for region, ink in lines:
+                frames = trials[model, id(ink)][0]
+                totals[region, number] += evidence(frames, greedy(frames).classes)
+        if page is None:
+            page = totals[..., 0].sum(0) / np.maximum(totals[..., 1].sum(0), 1)
+            page = np.maximum(page, page.max() - _PAGE_LEAD)
+        scores = leads + (totals[..., 0] + _PAGE_SAY * page) / (totals[..., 1] + _PAGE_SAY)
+        scores[~running] = -np.inf
+        running, tried = scores >= scores.max(1, keepdims=True) - tolerance, count
+    return [models[number] for number in running.argmax(1)]
+
+
+def _trial_order(inks: Sequence[Pixels]) -> list[Pixels]:
+    """Full lines first, spread evenly over the region, starting in its middle."""
+    widest = max((ink.shape[1] for ink in inks), default=0)
+    turns = np.argsort((0.5 + 0.618 * np.arange(len(inks))) % 1)
+    return [inks[k] for k in sorted(range(len(inks)), key=lambda k: (inks[k].shape[1] < widest / 2, turns[k]))]

@@ -1,22 +1,102 @@
-"""Finds recognition models by name or path, without importing a framework."""
+"""Finds recognition models by name or path and tells their kind, without importing a framework."""
 
+import json
+import re
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
-from ..store import StoredModel, bundled_models, open_model
+from ..centring import USUAL_CENTRING, Centring
+from ..errors import InputError
+from ..files import read_text
+from ..foreign.cache import converted
+from ..foreign.checkpoints import LAYERS, Checkpoints, find_checkpoints
+from ..store import DESCRIPTION, StoredModel, bundled_models, open_model
 from ..text import Normalization, read_lines
 
 KIND = "recognizer"
+WORD_SPLITTER = "word splitter"
 AUTO = "auto"
 HOME = Path(__file__).parent.parent / "models"
+_PROCESSOR = "ocrd-htrmix-recognize"
+
+
+@dataclass(frozen=True)
+class Transformer:
+    """A TrOCR model."""
+
+    name: str  # on Hugging Face, or a folder
+
+
+Found = StoredModel | Checkpoints | Transformer
 
 
 def bundled() -> list[StoredModel]:
     return bundled_models(HOME, KIND)
 
 
+def mixed_models() -> list[StoredModel]:
+    """The bundled models that `auto` and `finetune` choose from."""
+    return [model for model in bundled() if model["network"] == "compact"]
+
+
+def find_any(name: str | Path, engine: str = AUTO) -> Found:
+    """Other projects' models come converted to ours where that is possible."""
+    path = _locate(str(name))
+    if checkpoints := None if (path / DESCRIPTION).exists() else find_checkpoints(path):
+        runs_here = engine == AUTO and not checkpoints.obstacle
+        return converted(path, checkpoints.name, checkpoints.files) if runs_here else checkpoints
+    if engine != AUTO:
+        raise InputError(f"model {name}: engine {engine} needs a folder of Calamari checkpoints")
+    if path.is_file():
+        return converted(path, path.stem, [path])
+    if (path / "config.json").is_file():
+        return Transformer(str(path.resolve()))
+    if re.fullmatch(r"\w[\w.-]*/[\w.-]+", str(name)) and not path.parent.exists():
+        return Transformer(str(name))
+    return open_model(path, HOME, KIND)
+
+
 def find(name: str | Path) -> StoredModel:
-    return open_model(name, HOME, KIND)
+    """A model that our own networks run, and that can therefore be trained."""
+    model = find_any(name)
+    if isinstance(model, Checkpoints):
+        raise InputError(f"model {name}: runs only through Calamari, because {model.obstacle}")
+    if isinstance(model, Transformer):
+        raise InputError(f"model {name}: not a model folder; TrOCR models can only be run")
+    return model
+
+
+def find_word_splitter(name: str | Path = HOME / "words") -> StoredModel:
+    return open_model(name, HOME, WORD_SPLITTER)
+
+
+def _locate(name: str) -> Path:
+    """Also looks where `ocrd resmgr` puts the models of our processor and of ocrd_calamari."""
+    if Path(name).exists() or Path(f"{name}.json").exists() or (HOME / name).exists():
+        return Path(name)
+    from ocrd_utils import list_resource_candidates
+
+    for tool in _PROCESSOR, "ocrd-calamari-recognize":
+        if found := next(filter(Path.exists, map(Path, list_resource_candidates(tool, name))), None):
+            return found
+    resources = json.loads(read_text(HOME.parent / "ocrd-tool.json"))["tools"][_PROCESSOR]["resources"]
+    if name in [resource["name"] for resource in resources]:
+        raise InputError(f"model {name}: not installed; run 'ocrd resmgr download {_PROCESSOR} {name}'")
+    return Path(name)
+
+
+def centring_of(model: StoredModel | str) -> Centring:
+    """That of a model, or of a new network. Calamari's networks get Calamari's lines, so that it can run them too."""
+    if isinstance(model, StoredModel):
+        return tuple(model.description.get("centring", ()))
+    return USUAL_CENTRING if model in LAYERS else ()
+
+
+def mixed_model_of(model: StoredModel) -> StoredModel:
+    """The model itself or, if it was adapted to a manuscript, the one that it was adapted from."""
+    origin = model["training"].get("adapted_from")
+    return find(origin) if origin else model
 
 
 @dataclass(frozen=True)
@@ -26,18 +106,22 @@ class Options:
     language_text: Path | None = None
     masked_model: str = ""
     device: str = "auto"
+    engine: str = AUTO
 
-    def candidates(self) -> list[StoredModel]:
-        return bundled() if self.model == AUTO else [find(self.model)]
+    @cached_property
+    def found(self) -> Found | None:
+        """None leaves the choice to each region."""
+        return None if self.model == self.engine == AUTO else find_any(self.model, self.engine)
+
+    @property
+    def follows_calamari(self) -> bool:
+        model = self.found
+        return isinstance(model, Checkpoints) or isinstance(model, StoredModel) and bool(centring_of(model))
 
     def check(self) -> None:
         """Raise now what loading would raise after the slow imports."""
-        self.candidates()
+        model = self.found
         if self.language_text:
             read_lines(self.language_text, Normalization())
-
-
-def mixed_model_of(model: StoredModel) -> StoredModel:
-    """The model itself or, if it was adapted to a manuscript, the one that it was adapted from."""
-    origin = model["training"].get("adapted_from")
-    return find(origin) if origin else model
+            if model and (not isinstance(model, StoredModel) or model["network"].startswith("attention")):
+                raise InputError(f"{self.language_text}: model {self.model} cannot use a language text")

@@ -1,15 +1,34 @@
 """What every recognition engine offers."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from dataclasses import dataclass
+from itertools import islice
 
 from ..arrays import Pixels
 from ..decoding.reading import Reading
+from ..lineformat import LineFormat
+
+Spans = Sequence[tuple[int, int]]  # first and last columns in a line image
 
 
-class Recognizer(Protocol):
-    height: int  # of the line images it takes
+@dataclass(frozen=True)
+class Passage:
+    """The lines of one region."""
 
-    def read(self, regions: Sequence[Sequence[Pixels]]) -> list[tuple[str, list[Reading]]]:
-        """For each region of a page, the name of the model that read it and a reading of each line."""
-        ...
+    inks: Sequence[Pixels]
+    production: str = ""  # as in PAGE
+    words: Sequence[Spans] = ()  # those that each line has already, for an engine that `reads_words`
+
+
+class Recognizer:
+    name: str
+    format: LineFormat
+    reads_words = False
+
+    def read(self, passages: Sequence[Passage]) -> list[tuple[str, list[Reading]]]:
+        """For each passage of a page, the name of the model that read it and a reading of each line."""
+        readings = iter(self.read_lines([ink for passage in passages for ink in passage.inks]))
+        return [(self.name, list(islice(readings, len(passage.inks)))) for passage in passages]
+
+    def read_lines(self, inks: Sequence[Pixels]) -> list[Reading]:
+        raise NotImplementedError

@@ -1,40 +1,65 @@
 """Builds the recogniser that a set of options asks for."""
 
 from collections.abc import Sequence
+from typing import cast
 
-from ..arrays import Pixels
+import torch
+
 from ..decoding.masked import MaskedCorrector
-from ..decoding.ngram import CharacterModel
 from ..decoding.reading import Reading
+from ..foreign.checkpoints import Checkpoints
 from ..hardware import pick_device
 from ..store import StoredModel
 from ..text import read_lines
+from .attention import AttentionRecognizer
 from .auto import AutoRecognizer
-from .catalog import Options
+from .calamari import CalamariRecognizer
+from .catalog import Options, Transformer, mixed_models
 from .ctc import CtcRecognizer
-from .interface import Recognizer
-from .model import CtcModel
+from .interface import Passage, Recognizer
+from .model import Model
+from .trocr import TrocrRecognizer
 
 
 def load_recognizer(options: Options) -> Recognizer:
-    candidates = [load_ctc(stored, options) for stored in options.candidates()]
-    recognizer: Recognizer = AutoRecognizer(candidates) if len(candidates) > 1 else candidates[0]
-    if options.masked_model:
-        return _Corrected(recognizer, MaskedCorrector(options.masked_model, pick_device(options.device)))
-    return recognizer
+    device, recognizer = pick_device(options.device), Recognizer()
+    match options.found:
+        case Checkpoints() as checkpoints:
+            recognizer = CalamariRecognizer(checkpoints)
+        case Transformer(name):
+            recognizer = TrocrRecognizer(name, device)
+        case StoredModel() as stored:
+            recognizer = _load(stored, options)
+        case None:
+            recognizer = load_auto(options)
+    return _Corrected(recognizer, MaskedCorrector(options.masked_model, device)) if options.masked_model else recognizer
 
 
-def load_ctc(stored: StoredModel, options: Options) -> CtcRecognizer:
-    model = CtcModel.load(stored)
-    languages = list(model.languages.values()) if options.beam_search else []
+def load_auto(options: Options) -> AutoRecognizer:
+    mixed, styles = [], dict[str, list[CtcRecognizer]]()
+    for stored in mixed_models():
+        family = styles.setdefault(stored["training"]["base"], []) if stored.file("style") else mixed
+        family.append(cast(CtcRecognizer, _load(stored, options)))
+    return AutoRecognizer(mixed, styles)
+
+
+def recognizer_for(name: str, model: Model, device: torch.device) -> Recognizer:
+    return (AttentionRecognizer if model.reads_words else CtcRecognizer)(name, model, device)
+
+
+def _load(stored: StoredModel, options: Options) -> Recognizer:
+    model = Model.load(stored)
+    if not options.beam_search:
+        model.languages.clear()
     if options.language_text:
-        languages.append(CharacterModel.from_texts(read_lines(options.language_text, model.normalization)))
-    return CtcRecognizer(stored.name, model, pick_device(options.device), languages)
+        model.learn_language("own", read_lines(options.language_text, model.normalization))
+    return recognizer_for(stored.name, model, pick_device(options.device))
 
 
-class _Corrected:
+class _Corrected(Recognizer):
     def __init__(self, recognizer: Recognizer, corrector: MaskedCorrector) -> None:
-        self._recognizer, self._corrector, self.height = recognizer, corrector, recognizer.height
+        self._recognizer, self._corrector = recognizer, corrector
+        self.format, self.reads_words = recognizer.format, recognizer.reads_words
 
-    def read(self, regions: Sequence[Sequence[Pixels]]) -> list[tuple[str, list[Reading]]]:
-        return [(name, list(map(self._corrector.correct, lines))) for name, lines in self._recognizer.read(regions)]
+    def read(self, passages: Sequence[Passage]) -> list[tuple[str, list[Reading]]]:
+        return [(name, list(map(self._corrector.correct, lines))) for name, lines in self._recognizer.read(passages)]

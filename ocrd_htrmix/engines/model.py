@@ -1,33 +1,51 @@
-"""A CTC recognition model in memory, and its stored form."""
+"""A recognition model in memory, and its stored form."""
 
 import unicodedata
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ..centring import Centring
 from ..decoding.ngram import CharacterModel
 from ..errors import InputError
-from ..networks.ctc import NETWORKS, LineNetwork
+from ..lineformat import LineFormat
+from ..networks.attention import PUBLISHED, SLIM, AttentionNetwork
+from ..networks.ctc import CompactNetwork, LineNetwork, htr_plus, pooled_network
 from ..store import StoredModel, pack_weights, save_model
 from ..text import Alphabet, Normalization
-from .catalog import KIND
+from .catalog import KIND, centring_of
+
+Network = LineNetwork | AttentionNetwork
+
+NETWORKS: dict[str, Callable[[int], Network]] = {
+    "compact": CompactNetwork,
+    "def": partial(pooled_network, filters=[40, 60], units=[200]),
+    "deep3": partial(pooled_network, filters=[40, 60, 120], units=[200] * 3),
+    "htr+": htr_plus,
+    "attention": partial(AttentionNetwork, size=SLIM),
+    "attention-htr": partial(AttentionNetwork, size=PUBLISHED),
+}
 
 
 @dataclass
-class CtcModel:
+class Model:
     architecture: str
-    alphabet: Alphabet
+    alphabet: Alphabet  # for attention it starts with the space, which ends a word
     normalization: Normalization
-    networks: list[LineNetwork]  # several vote
+    networks: list[Network]  # several vote
     languages: dict[str, CharacterModel] = field(default_factory=dict)  # of all hands, the style and the document
     training: dict[str, Any] = field(default_factory=dict)
+    centring: Centring = ()
 
     @classmethod
-    def untrained(cls, architecture: str, normalization: Normalization) -> "CtcModel":
-        return cls(architecture, Alphabet(""), normalization, [NETWORKS[architecture](1)])
+    def untrained(cls, architecture: str, normalization: Normalization) -> "Model":
+        network = NETWORKS[architecture](2)
+        return cls(architecture, Alphabet(" "), normalization, [network], centring=centring_of(architecture))
 
     @classmethod
-    def load(cls, stored: StoredModel) -> "CtcModel":
+    def load(cls, stored: StoredModel) -> "Model":
         if stored["network"] not in NETWORKS:
             raise InputError(f"model {stored.folder}: unknown network {stored['network']}")
         alphabet = Alphabet(stored["alphabet"])
@@ -37,38 +55,54 @@ class CtcModel:
         files = {role: stored.file(role) for role in ("language", "style", "document")}
         languages = {role: CharacterModel.read(file) for role, file in files.items() if file}
         normalization = Normalization(**stored["normalization"])
-        return cls(stored["network"], alphabet, normalization, networks, languages, stored["training"])
+        return cls(
+            stored["network"], alphabet, normalization, networks, languages, stored["training"], centring_of(stored)
+        )
 
-    def save(self, folder: Path, card: str) -> None:
+    @property
+    def format(self) -> LineFormat:
+        return LineFormat(self.networks[0].height, self.centring)
+
+    @property
+    def reads_words(self) -> bool:
+        return isinstance(self.networks[0], AttentionNetwork)
+
+    def learn_language(self, role: str, texts: list[str]) -> None:
+        if not self.reads_words:
+            self.languages[role] = CharacterModel.from_texts(map(self.alphabet.spell, texts))
+
+    def save(self, folder: Path, card: str, exact: bool = False) -> None:
         description = {
             "kind": KIND,
             "network": self.architecture,
             "voters": len(self.networks),
             "alphabet": self.alphabet.characters,
             "normalization": asdict(self.normalization),
+            "centring": self.centring,
             "training": self.training,
         }
-        tensors = {f"weights{k}": pack_weights(network.state_dict()) for k, network in enumerate(self.networks)}
-        save_model(folder, description, tensors | {role: lm.to_bytes() for role, lm in self.languages.items()}, card)
+        tensors = {f"weights{k}": pack_weights(net.state_dict(), exact) for k, net in enumerate(self.networks)}
+        save_model(folder, description, tensors | {role: lm.packed for role, lm in self.languages.items()}, card)
 
-    def with_alphabet(self, alphabet: Alphabet) -> "CtcModel":
-        """A copy that can write `alphabet`. A new character starts as an unlikely twin of its nearest relative."""
-        known = self.alphabet.characters
-        relatives = [
-            character if character in known else _relative(character, known) for character in alphabet.characters
-        ]
-        pairs = [(0, 0)] + [(k, known.index(relative) + 1) for k, relative in enumerate(relatives, 1) if relative]
-        new = [k for k, character in enumerate(alphabet.characters, 1) if character not in known]
-        targets, origins = map(list, zip(*pairs, strict=True))
+    def for_training(self, texts: list[str], folds: int) -> "Model":
+        """A copy with a network for each fold that can write `texts`.
+
+        A new character starts as an unlikely twin of its nearest relative.
+        """
+        known, alphabet = self.alphabet.characters, self.alphabet.extended(texts)
+        relatives = [_relative(character, known) for character in alphabet.characters[len(known) :]]
+        twins = [k for k, relative in enumerate(relatives, len(self.alphabet)) if relative]
+        origins = [known.index(relative) + 1 for relative in relatives if relative]
         networks = []
-        for old in self.networks:
+        for fold in range(folds):
             network = NETWORKS[self.architecture](len(alphabet))
-            weights = old.state_dict()
+            weights = self.networks[fold % len(self.networks)].state_dict()
             for name, fresh in network.state_dict().items():
-                if "classify" in name:
-                    fresh[targets] = weights[name][origins].to(fresh)
-                    if name.endswith("bias"):
-                        fresh[new] -= 3
+                if fresh.shape != (old := weights[name]).shape:  # it has a row or a column for each class
+                    fresh[tuple(map(slice, old.shape))] = old
+                    if len(fresh) > len(old):
+                        fresh[twins] = old[origins]
+                        fresh[len(old) :] -= 3 * name.endswith("bias")
                     weights[name] = fresh
             network.load_state_dict(weights)
             networks.append(network.eval())

@@ -1,12 +1,9 @@
-"""Line networks for CTC: ours, and Calamari's three."""
-
-from collections.abc import Callable
-from functools import partial
+"""Line networks for CTC: ours, the word splitter's, and Calamari's three."""
 
 import torch
 from torch import Tensor, nn
 
-from .blocks import Dropout, Residual, convolution
+from .blocks import Dropout, MaxPool, Residual, both_ways, convolution
 
 
 class LineNetwork(nn.Module):
@@ -14,13 +11,22 @@ class LineNetwork(nn.Module):
 
     height: int
     stride: int
+    margin = 8  # blank columns before a line, and at least as many after it
+
+    def encode(self, lines: Tensor, width: int | None = None) -> Tensor:
+        """Features (steps, batch, size). `width` is that of the lines with their margins, but without filling."""
+        raise NotImplementedError
+
+    def label(self, steps: Tensor, lengths: Tensor | None = None) -> Tensor:
+        """The scores. With `lengths`, what fills up a shorter line has no effect on it."""
+        raise NotImplementedError
 
     def heads(self, lines: Tensor) -> list[Tensor]:
         """The scores, followed by any that only help training."""
-        raise NotImplementedError
+        return [self(lines)]
 
     def forward(self, lines: Tensor) -> Tensor:
-        return self.heads(lines)[0]
+        return self.label(self.encode(lines))
 
 
 class CompactNetwork(LineNetwork):
@@ -46,23 +52,54 @@ class CompactNetwork(LineNetwork):
         self.classify = nn.Linear(192, classes)
         self.early_classify = nn.Linear(width // 2, classes)
 
-    def heads(self, lines: Tensor) -> list[Tensor]:
-        batch = len(lines)
-        early = self.project(self.features(lines).permute(3, 0, 2, 1).flatten(2))
-        steps = early
+    def encode(self, lines: Tensor, width: int | None = None) -> Tensor:
+        return self.project(_as_steps(self.features(lines)))
+
+    def label(self, steps: Tensor, lengths: Tensor | None = None) -> Tensor:
         for layer, dropout in zip(self.recurrent, self.dropouts, strict=True):
-            steps = steps + layer(dropout(steps))[0]
-        scores = [self.classify(self.unfold(steps).transpose(0, 1).reshape(batch, 2 * len(steps), -1))]
-        if self.training:
-            # A loss before the LSTMs speeds up learning and keeps each peak above its letter.
-            scores.append(self.early_classify(early.transpose(0, 1).reshape(batch, 2 * len(steps), -1)))
-        return scores
+            steps = steps + both_ways(layer, dropout(steps), lengths)
+        return self.classify(_halves(self.unfold(steps)))
+
+    def heads(self, lines: Tensor) -> list[Tensor]:
+        # A loss before the LSTMs speeds up learning and keeps each peak above its letter.
+        steps = self.encode(lines)
+        return [self.label(steps), self.early_classify(_halves(steps))]
+
+
+class WordNet(LineNetwork):
+    """Only tells letters, spaces and punctuation apart."""
+
+    height = 40
+    stride = 4
+
+    def __init__(self, classes: int) -> None:
+        super().__init__()
+        self.features = nn.Sequential(
+            convolution(1, 16, 2, kernel=4), convolution(16, 32, 2), convolution(32, 32, (2, 1))
+        )
+        self.project = nn.Conv2d(32, 64, (5, 1))
+        # Wide enough a view to compare a gap with those around it.
+        self.context = nn.ModuleList(
+            nn.Sequential(nn.Conv2d(64, 64, (1, 3), 1, (0, reach), (1, reach)), nn.BatchNorm2d(64), nn.ReLU())
+            for reach in (1, 1, 2, 4, 8, 16, 1)
+        )
+        self.classify = nn.Linear(64, classes)
+
+    def encode(self, lines: Tensor, width: int | None = None) -> Tensor:
+        columns = self.project(self.features(lines))
+        for block in self.context:
+            columns = columns + block(columns)
+        return _as_steps(columns)
+
+    def label(self, steps: Tensor, lengths: Tensor | None = None) -> Tensor:
+        return self.classify(steps.transpose(0, 1))
 
 
 class CalamariNetwork(LineNetwork):
     """Convolutions, then BiLSTMs whose two directions are concatenated or summed."""
 
     height = 48
+    margin = 16
 
     def __init__(self, classes: int, features: nn.Sequential, units: list[int], summed: bool = False) -> None:
         super().__init__()
@@ -74,36 +111,45 @@ class CalamariNetwork(LineNetwork):
         self.dropouts = nn.ModuleList(Dropout(0.5 if summed or k == len(units) - 1 else 0) for k in range(len(units)))
         self.classify = nn.Linear(sizes[-1], classes)
 
-    def heads(self, lines: Tensor) -> list[Tensor]:
-        steps = self.features(lines).permute(3, 0, 2, 1).flatten(2)
+    def encode(self, lines: Tensor, width: int | None = None) -> Tensor:
+        planes = lines
+        for layer in self.features:
+            if width and isinstance(layer, nn.Conv2d | MaxPool):
+                # TensorFlow's image ends here. No layer looks further than one column past the end.
+                planes[..., width : width + 1] = -1e4 if isinstance(layer, MaxPool) else 0
+                width = -(-width // layer.stride[1])
+            planes = layer(planes)
+        return _as_steps(planes[..., :width])
+
+    def label(self, steps: Tensor, lengths: Tensor | None = None) -> Tensor:
         for layer, dropout in zip(self.recurrent, self.dropouts, strict=True):
-            steps = layer(steps)[0]
+            steps = both_ways(layer, steps, lengths)
             steps = dropout(steps.unflatten(2, (2, -1)).sum(2) if self.summed else steps)
-        return [self.classify(steps.transpose(0, 1))]
+        return self.classify(steps.transpose(0, 1))
 
 
-def _pooled(classes: int, filters: list[int], units: list[int]) -> CalamariNetwork:
+def pooled_network(classes: int, filters: list[int], units: list[int]) -> CalamariNetwork:
     layers: list[nn.Module] = []
     for k, count in enumerate(filters):
-        layers += [nn.Conv2d([1, *filters][k], count, 3, padding=1), nn.ReLU(inplace=True)]
-        layers += [nn.MaxPool2d(2, ceil_mode=True)] if k < 2 else []
+        # Pooling before the activation gives the same, on a quarter of the values.
+        layers += [nn.Conv2d([1, *filters][k], count, 3, padding=1), *([MaxPool(2, 2)] if k < 2 else [])]
+        layers += [nn.ReLU(inplace=True)]
     return CalamariNetwork(classes, nn.Sequential(*layers), units)
 
 
-def _htr_plus(classes: int) -> CalamariNetwork:
+def htr_plus(classes: int) -> CalamariNetwork:
     features = nn.Sequential(
         *(nn.Conv2d(1, 8, (4, 2), (4, 2)), nn.LeakyReLU(0.1)),
-        *(nn.ZeroPad2d((0, 1, 1, 2)), nn.Conv2d(8, 32, (4, 2)), nn.LeakyReLU(0.1)),
-        nn.MaxPool2d((4, 2), ceil_mode=True),
-        *(nn.Conv2d(32, 64, 3, padding=1), nn.LeakyReLU(0.1)),
-        nn.MaxPool2d((1, 2), ceil_mode=True),
+        *(nn.ZeroPad2d((0, 1, 1, 2)), nn.Conv2d(8, 32, (4, 2)), MaxPool(4, 2), nn.LeakyReLU(0.1)),
+        *(nn.Conv2d(32, 64, 3, padding=1), MaxPool(1, 2), nn.LeakyReLU(0.1)),
     )
     return CalamariNetwork(classes, features, [256] * 3, summed=True)
 
 
-NETWORKS: dict[str, Callable[[int], LineNetwork]] = {
-    "compact": CompactNetwork,
-    "def": partial(_pooled, filters=[40, 60], units=[200]),
-    "deep3": partial(_pooled, filters=[40, 60, 120], units=[200] * 3),
-    "htr+": _htr_plus,
-}
+def _as_steps(planes: Tensor) -> Tensor:
+    return planes.permute(3, 0, 2, 1).flatten(2)
+
+
+def _halves(steps: Tensor) -> Tensor:
+    """Two frames from each step, batch first."""
+    return steps.transpose(0, 1).reshape(steps.shape[1], 2 * len(steps), -1)

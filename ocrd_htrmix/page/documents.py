@@ -1,6 +1,7 @@
 """Opens a workspace's page with its scan, and writes and lists the result."""
 
 import logging
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from ocrd import Workspace
 from ocrd_models import OcrdFileType
 from ocrd_models.ocrd_page import MetadataType, PageType, PcGtsType, parseString, to_xml
 from ocrd_utils import MIMETYPE_PAGE
-from PIL import ExifTags, ImageOps
+from PIL import ExifTags, Image, ImageOps
 
 from ..arrays import Pixels
 from ..errors import InputError
@@ -17,10 +18,13 @@ from ..files import write_atomically
 from ..images import full_frames, open_image, to_grey
 from .repair import repaired
 
+ToGrey = Callable[[Image.Image], Pixels]
 _EXIF_ANGLES = {3: 180, 6: 90, 8: -90}
 
 
-def open_page(workspace: Workspace, source: OcrdFileType, log: logging.Logger) -> tuple[PcGtsType, Pixels]:
+def open_page(
+    workspace: Workspace, source: OcrdFileType, log: logging.Logger, grey: ToGrey = to_grey
+) -> tuple[PcGtsType, Pixels]:
     """The PAGE for a PAGE or image file, and its scan. The working directory must be the workspace's."""
     if not source.local_filename:
         raise InputError(f"{source.url or source.ID}: the file is not in the workspace")
@@ -32,7 +36,7 @@ def open_page(workspace: Workspace, source: OcrdFileType, log: logging.Logger) -
     image = page.imageFilename
     if not Path(image).exists() and (remote := next(workspace.mets.find_files(url=image), None)):
         image = workspace.download_file(remote).local_filename
-    scan, _ = _read_scan(Path(image), (page.imageWidth, page.imageHeight))
+    scan, _ = _read_scan(Path(image), (page.imageWidth, page.imageHeight), grey)
     if max(abs(scan.shape[1] - page.imageWidth), abs(scan.shape[0] - page.imageHeight)) > 2:
         size = f"{page.imageWidth} x {page.imageHeight}"
         raise InputError(f"{image}: has {scan.shape[1]} x {scan.shape[0]} px, but {file} says {size}")
@@ -58,7 +62,7 @@ def _read_document(file: Path, log: logging.Logger) -> PcGtsType:
         raise InputError(f"{file}: cannot read it as PAGE: {error}") from None
 
 
-def _read_scan(file: Path, size: tuple[int, int] | None) -> tuple[Pixels, int | None]:
+def _read_scan(file: Path, size: tuple[int, int] | None, grey: ToGrey = to_grey) -> tuple[Pixels, int | None]:
     """The pixels as stored, and the turn that EXIF asks for. If `size` is that of the turned image, it is turned."""
     with open_image(file) as image:
         if len(full_frames(image, 2)) > 1:
@@ -66,9 +70,9 @@ def _read_scan(file: Path, size: tuple[int, int] | None) -> tuple[Pixels, int | 
         if image.format != "TIFF":  # Pillow turns those itself
             angle = _EXIF_ANGLES.get(image.getexif().get(ExifTags.Base.Orientation, 1))
             if angle and size != image.size and size == image.size[::-1]:
-                return to_grey(ImageOps.exif_transpose(image)), None
-            return to_grey(image), angle
-        return to_grey(image), None
+                return grey(ImageOps.exif_transpose(image)), None
+            return grey(image), angle
+        return grey(image), None
 
 
 def page_path(group: str, file_id: str) -> Path:

@@ -7,13 +7,14 @@ from ocrd_models.ocrd_page import PageType, TextLineType
 
 from ..arrays import Pixels
 from ..geometry import baseline_pitch, outline_or_band
-from ..lineimage import LineImage, UnusableLine, cut_line
+from ..lineformat import LineFormat
+from ..lineimage import LineImage, UnusableLine
 from .elements import baseline_of, outline_of, text_regions_in
 
 
 class LineCutter:
-    def __init__(self, page: PageType, scan: Pixels, height: int, log: logging.Logger) -> None:
-        self._page, self._scan, self._height, self._log = page, scan, height, log
+    def __init__(self, page: PageType, scan: Pixels, form: LineFormat, log: logging.Logger) -> None:
+        self._page, self._scan, self._format, self._log = page, scan, form, log
 
         def pitch() -> float:
             return baseline_pitch(
@@ -29,7 +30,7 @@ class LineCutter:
             outline = outline_or_band(outline_of(line), baseline, self._pitch)
             if outline is None:
                 raise UnusableLine("no outline")
-            return cut_line(self._scan, outline, baseline, self._height, angle)
+            return self._format.cut(self._scan, outline, baseline, angle)
         except ValueError as error:
             self._log.warning("%s: skipping line %s: %s", self._page.imageFilename, line.id, error)
             return None

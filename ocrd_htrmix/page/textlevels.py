@@ -9,8 +9,8 @@ from ocrd_models.ocrd_page import GlyphType, PageType, TextEquivType, TextLineTy
 
 from ..arrays import Points
 from ..decoding.alignment import glyph_spans
-from ..decoding.reading import Reading, text_of
-from ..geometry import as_area, fit_outlines
+from ..decoding.reading import Reading, right_to_left_runs, text_of
+from ..geometry import fit_outlines
 from ..lineimage import LineImage
 from ..text import fingerprint
 from .elements import Identifiers, area_of, coords, text_regions_in
@@ -53,18 +53,18 @@ def write_line(
         # Word outlines without text contradict nothing, so they stay.
         line.Word = [] if any(word.TextEquiv or word.Glyph for word in line.Word) else line.Word
         return
-    line.Word = []
     words, area = reading.word_ranges(), area_of(line, page)
-    if not words or area.is_empty:
-        return
     spans = glyph_spans(image.ink, reading.glyphs)
-    outlines = _slices(image, [(spans[word[0]][0], spans[word[-1]][1]) for word in words], area)
-    if outlines is None:
-        return
-    for word, outline in zip(words, outlines, strict=True):
-        element = WordType(id=ids.new(f"{line.id}_w"), Coords=coords(outline), TextEquiv=_equivalents(reading, word))
-        line.add_Word(element)
-        shapes = _slices(image, [spans[k] for k in word], as_area(outline)) if level == "glyph" else None
+    if not reading.follows_words:
+        # Spans run from left to right, so they fit no line with a right-to-left passage.
+        is_placed = words and not area.is_empty and not right_to_left_runs(reading.glyphs)
+        outlines = (
+            _slices(image, [(spans[word[0]][0], spans[word[-1]][1]) for word in words], area) if is_placed else None
+        )
+        line.Word = [WordType(id=ids.new(f"{line.id}_w"), Coords=coords(outline)) for outline in outlines or []]
+    for element, word in zip(line.Word, words, strict=False):
+        element.TextEquiv, element.Glyph = _equivalents(reading, word), []
+        shapes = _slices(image, [spans[k] for k in word], area_of(element, page)) if level == "glyph" else None
         for k, shape in zip(word, shapes or [], strict=False):
             text = _equivalents(reading, range(k, k + 1))
             element.add_Glyph(GlyphType(id=ids.new(f"{element.id}_g"), Coords=coords(shape), TextEquiv=text))

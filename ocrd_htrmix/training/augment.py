@@ -6,6 +6,14 @@ import numpy as np
 from ..arrays import Pixels
 from ..images import rescale
 
+_CLEAN_SHARE = 0.15
+
+
+def augmented(ink: Pixels, other: Pixels, height: int, width: int, random: np.random.Generator) -> Pixels:
+    if random.random() < _CLEAN_SHARE:
+        return cv2.resize(ink, (width, height), interpolation=cv2.INTER_CUBIC)
+    return degrade(distort(ink, height, width, random), other, random)
+
 
 def distort(ink: Pixels, height: int, width: int, random: np.random.Generator) -> Pixels:
     """Resample to `height` x `width` with another slant and letter size, and a wobble in both directions."""

@@ -5,31 +5,33 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import cast
 
-import cv2
 import numpy as np
 import torch
 from rapidfuzz.distance import Levenshtein
 from torch import Tensor, nn
 
 from ..arrays import Pixels
+from ..decoding.search import best_path
 from ..engines.batches import frame_probabilities, padded_width, stack
 from ..images import rescale
 from ..networks.ctc import LineNetwork
 from ..text import BLANK, Alphabet, clean
-from .augment import degrade, distort
+from .augment import augmented
 from .groundtruth import Sample
 
-_CLEAN_SHARE = 0.15
 _STRETCH = 0.12  # standard deviation of the log of a line's width
 
 
 class LineBatches:
     """The CTC loss on augmented batches of like width, each with about `columns` columns in all."""
 
-    def __init__(self, samples: Sequence[Sample], alphabet: Alphabet, height: int, columns: int, seed: int) -> None:
-        self.samples, self.height, self.columns, self.seed = samples, height, columns, seed
+    def __init__(
+        self, samples: Sequence[Sample], alphabet: Alphabet, network: LineNetwork, columns: int, seed: int
+    ) -> None:
+        self.samples, self.columns, self.seed = samples, columns, seed
+        self.height, self.margin = network.height, network.margin
         self.labels = [alphabet.encode(sample.text) for sample in samples]
-        self.widths = np.array([sample.ink.shape[1] * height / sample.ink.shape[0] for sample in samples])
+        self.widths = np.array([sample.ink.shape[1] * self.height / sample.ink.shape[0] for sample in samples])
         self._epoch = lru_cache(2)(self._plan_epoch)
         self.per_epoch = len(self._epoch(0))
 
@@ -39,12 +41,12 @@ class LineBatches:
         widths = np.maximum(self.widths * np.exp(random.normal(0, _STRETCH, len(self.widths))), 4).astype(int)
         by_width = defaultdict(list)
         for number in random.permutation(len(widths)).tolist():
-            by_width[padded_width(widths[number])].append((number, int(widths[number])))
+            by_width[padded_width(widths[number], self.margin)].append((number, int(widths[number])))
         batches: list[list[tuple[int, int]]] = [[]]
         # Widest first, so that the rest of one width fills up with the next, and few shapes occur.
         for width in sorted(by_width, reverse=True):
             for item in by_width[width]:
-                if batches[-1] and (len(batches[-1]) + 1) * padded_width(batches[-1][0][1]) > self.columns:
+                if batches[-1] and (len(batches[-1]) + 1) * padded_width(batches[-1][0][1], self.margin) > self.columns:
                     batches.append([])
                 batches[-1].append(item)
         return [batches[k] for k in random.permutation(len(batches))]
@@ -56,20 +58,17 @@ class LineBatches:
     def __call__(self, network: nn.Module, number: int, random: np.random.Generator) -> Tensor:
         batch = self.batch(number)
         inks = [self._augmented(sample, width, random) for sample, width in batch]
-        lines = stack(inks, padded_width(batch[0][1]), next(network.parameters()).device)
+        lines = stack(inks, padded_width(batch[0][1], self.margin), self.margin, next(network.parameters()).device)
         labels = [self.labels[sample] for sample, _ in batch]
-        final, *early = (_ctc_loss(scores, labels) for scores in cast(LineNetwork, network).heads(lines))
+        final, *early = (ctc_loss(scores, labels) for scores in cast(LineNetwork, network).heads(lines))
         return (final + 0.25 * sum(early)) / max(sum(map(len, labels)), self.columns / 24)
 
     def _augmented(self, number: int, width: int, random: np.random.Generator) -> Pixels:
-        ink = self.samples[number].ink
-        if random.random() < _CLEAN_SHARE:
-            return cv2.resize(ink, (width, self.height), interpolation=cv2.INTER_CUBIC)
         other = self.samples[int(random.integers(len(self.samples)))].ink
-        return degrade(distort(ink, self.height, width, random), other, random)
+        return augmented(self.samples[number].ink, other, self.height, width, random)
 
 
-def _ctc_loss(scores: Tensor, labels: list[list[int]]) -> Tensor:
+def ctc_loss(scores: Tensor, labels: list[list[int]]) -> Tensor:
     # The loss is the same with all absent classes merged into one, and costs a fraction.
     present, targets = np.unique([BLANK, *(label for line in labels for label in line)], return_inverse=True)
     absent = np.setdiff1d(np.arange(scores.shape[2]), present)
@@ -85,14 +84,12 @@ def _ctc_loss(scores: Tensor, labels: list[list[int]]) -> Tensor:
     )
 
 
-def read_greedily(network: nn.Module, alphabet: Alphabet, samples: Sequence[Sample]) -> list[str]:
-    height = cast(LineNetwork, network).height
+def read_greedily(network: LineNetwork, alphabet: Alphabet, samples: Sequence[Sample]) -> list[str]:
     texts = []
     for start in range(0, len(samples), 256):
-        inks = [rescale(sample.ink, height / len(sample.ink)) for sample in samples[start : start + 256]]
+        inks = [rescale(sample.ink, network.height / len(sample.ink)) for sample in samples[start : start + 256]]
         for frames in frame_probabilities(network, inks):
-            best = frames.argmax(1)
-            texts.append(clean("".join(alphabet[k] for k in best[np.diff(best, prepend=-1) != 0])))
+            texts.append(clean("".join(alphabet[number] for number, _ in best_path(frames))))
     return texts
 
 

@@ -18,12 +18,13 @@ from ..geometry import baseline_pitch, outline_or_band
 from ..hardware import core_count
 from ..images import read_grey
 from ..layout import Layout, Line, box_outline
-from ..lineimage import UnusableLine, cut_line
+from ..lineformat import LineFormat
+from ..lineimage import UnusableLine
 from ..text import Normalization, clean
 from .formats import read_layout
 from .sources import TEXT_SUFFIX, Source, UnusablePage, image_beside, load_scan, manuscripts_in
 
-STORED_HEIGHT = 48
+TRAINING_FORMAT = LineFormat(48)
 _NOT_RUNNING_TEXT = ("dropcapital", "drop-capital", "music", "signature")
 _MACHINE_READ = "uncorrected machine output (--trust-machine-text takes it)"
 
@@ -65,7 +66,7 @@ def import_lines(
     normalization: Normalization,
     trust_machine_text: bool = False,
     cache: Path | None = None,
-    height: int = STORED_HEIGHT,
+    form: LineFormat = TRAINING_FORMAT,
 ) -> GroundTruth:
     """Cut out every transcribed line. `cache` keeps the cut lines for the next run over the same files."""
     sources = list(sources)
@@ -73,7 +74,7 @@ def import_lines(
     for source in sources:
         with manuscripts_in(source) as manuscripts:
             for name, files in manuscripts.items():
-                truth.extend(_cached_manuscript(name, files, height, cache))
+                truth.extend(_cached_manuscript(name, files, form, cache))
     candidates, truth.samples = truth.samples, []
     for sample in candidates:
         text = normalization(sample.text)
@@ -95,52 +96,52 @@ def _text_fits(text: str, ink: Pixels) -> bool:
     return len(text) / 9 <= width_in_heights <= 4 + 1.5 * len(text)
 
 
-def _cached_manuscript(name: str, files: list[Path], height: int, cache: Path | None) -> GroundTruth:
+def _cached_manuscript(name: str, files: list[Path], form: LineFormat, cache: Path | None) -> GroundTruth:
     if cache is None:
-        return _read_manuscript(name, files, height)
+        return _read_manuscript(name, files, form)
     stamps = [(str(file), file.stat().st_mtime_ns, file.stat().st_size) for file in files]
-    entry = cache / f"{hashlib.sha256(repr((name, height, stamps)).encode()).hexdigest()[:24]}.npz"
+    entry = cache / f"{hashlib.sha256(repr((name, form.height, *form.centring, stamps)).encode()).hexdigest()[:24]}.npz"
     if entry.exists():
         with np.load(entry) as stored:
             lines, rejected, example = json.loads(str(stored["index"]))
             inks = np.split(stored["ink"], np.cumsum([width for *_, width in lines]), axis=1)
         samples = [Sample(name, page, text, ink, read) for (page, text, read, _), ink in zip(lines, inks, strict=False)]
         return GroundTruth(samples, Counter(rejected), example)
-    truth = _read_manuscript(name, files, height)
+    truth = _read_manuscript(name, files, form)
     lines = [(sample.page, sample.text, sample.machine_read, sample.ink.shape[1]) for sample in truth.samples]
-    ink = np.hstack([np.zeros((height, 0), np.uint8), *(sample.ink for sample in truth.samples)])
+    ink = np.hstack([np.zeros((form.height, 0), np.uint8), *(sample.ink for sample in truth.samples)])
     with atomic_file(entry) as stream:
         np.savez(stream, ink=ink, index=json.dumps([lines, truth.rejected, truth.example]))
     return truth
 
 
-def _read_manuscript(name: str, files: list[Path], height: int) -> GroundTruth:
+def _read_manuscript(name: str, files: list[Path], form: LineFormat) -> GroundTruth:
     truth = GroundTruth()
     with ThreadPoolExecutor(core_count()) as pool:
-        for part in pool.map(lambda file: _read_file(name, file, height), files):
+        for part in pool.map(lambda file: _read_file(name, file, form), files):
             truth.extend(part)
     return truth
 
 
-def _read_file(manuscript: str, file: Path, height: int) -> GroundTruth:
+def _read_file(manuscript: str, file: Path, form: LineFormat) -> GroundTruth:
     truth, place = GroundTruth(), f"{manuscript}/{file.name}"
 
     def reject(reason: str, count: int = 1) -> None:
         truth.reject(reason, place, count)
 
     if file.name.lower().endswith(TEXT_SUFFIX):
-        cuts = _cut_pair(file, height, reject)
+        cuts = _cut_pair(file, form, reject)
     elif layout := read_layout(file):
         transcribed = sum(bool(clean(line.text)) for line in layout.lines)
         reject("without text", len(layout.lines) - transcribed)
-        cuts = cut_lines(layout, lambda line: bool(clean(line.text)), height, reject)
+        cuts = cut_lines(layout, lambda line: bool(clean(line.text)), form, reject)
     else:
         return truth
     truth.samples = [Sample(manuscript, place, line.text, ink, line.machine_read) for line, ink in cuts]
     return truth
 
 
-def _cut_pair(file: Path, height: int, reject: Callable[[str], None]) -> Iterator[tuple[Line, Pixels]]:
+def _cut_pair(file: Path, form: LineFormat, reject: Callable[[str], None]) -> Iterator[tuple[Line, Pixels]]:
     text = read_text(file).strip()
     image = image_beside(file.parent, file.name[: -len(TEXT_SUFFIX)])
     if not text:
@@ -152,13 +153,13 @@ def _cut_pair(file: Path, height: int, reject: Callable[[str], None]) -> Iterato
     else:
         grey = read_grey(image)
         try:
-            yield Line("", None, None, text), cut_line(grey, box_outline(0, 0, *grey.shape[::-1]), None, height).ink
+            yield Line("", None, None, text), form.cut(grey, box_outline(0, 0, *grey.shape[::-1]), None).ink
         except UnusableLine as error:
             reject(f"unusable, {error}")
 
 
 def cut_lines(
-    layout: Layout, wanted: Callable[[Line], bool], height: int, reject: Callable[[str], None]
+    layout: Layout, wanted: Callable[[Line], bool], form: LineFormat, reject: Callable[[str], None]
 ) -> Iterator[tuple[Line, Pixels]]:
     """The wanted lines with their images. `reject` hears why each of the others among them is missing."""
     lines = [(zone, line) for zone in layout.zones for line in zone.lines if wanted(line)]
@@ -178,6 +179,6 @@ def cut_lines(
         else:
             baseline = None if line.baseline is None else line.baseline * scale
             try:
-                yield line, cut_line(grey, outline * scale, baseline, height, zone.angle).ink
+                yield line, form.cut(grey, outline * scale, baseline, zone.angle).ink
             except UnusableLine as error:
                 reject(f"unusable, {error}")

@@ -169,5 +169,5 @@ class _Run:
 
 
 def _is_hidden_matrix(name: str, weight: Tensor) -> bool:
-    is_output = any(word in name for word in ("classify", "predict", "cls_logits", "bbox_pred"))
+    is_output = any(word in name for word in ("classify", "predict", "generator", "fc2", "cls_logits", "bbox_pred"))
     return weight.ndim > 1 and min(weight.flatten(1).shape) >= 32 and not is_output

@@ -7,8 +7,7 @@ from pathlib import Path
 import torch
 
 from ..console import say
-from ..decoding.ngram import CharacterModel
-from ..engines.model import CtcModel
+from ..engines.model import Model
 from ..store import StoredModel
 from ..text import Normalization
 from .card import model_card
@@ -47,23 +46,23 @@ def train_mixed(
     `more_text` goes into the language model only.
     """
     torch.manual_seed(recipe.seed)
-    start = CtcModel.load(base) if base else CtcModel.untrained(recipe.network, normalization)
+    start = Model.load(base) if base else Model.untrained(recipe.network, normalization)
     start = replace(start, normalization=normalization, training={"base": base.name if base else None})
     everything = hands + [sample for lines in styles.values() for sample in lines]
     mixed = _train(start, everything, recipe, "all hands", output)
-    mixed.languages = {"language": CharacterModel.from_texts([*(line.text for line in everything), *more_text])}
+    mixed.languages.clear()
+    mixed.learn_language("language", [*(line.text for line in everything), *more_text])
     mixed.save(output, model_card(output.resolve().name, mixed))
     mixed.training = {"base": output.resolve().name}
     for name, lines in styles.items():
         refined = _train(mixed, lines, replace(recipe, epochs=recipe.style_epochs, rate=recipe.rate / 4), name, output)
-        refined.languages["style"] = CharacterModel.from_texts(line.text for line in lines)
+        refined.learn_language("style", [line.text for line in lines])
         refined.save(output / name, model_card(name, refined))
     forget_checkpoints(output)
 
 
-def _train(start: CtcModel, samples: Sequence[Sample], recipe: Recipe, name: str, output: Path) -> CtcModel:
-    voters = [start.networks[fold % len(start.networks)] for fold in range(recipe.folds)]
-    model = replace(start, networks=voters).with_alphabet(start.alphabet.extended(sample.text for sample in samples))
+def _train(start: Model, samples: Sequence[Sample], recipe: Recipe, name: str, output: Path) -> Model:
+    model = start.for_training([sample.text for sample in samples], recipe.folds)
     errors = []
     for fold, network in enumerate(model.networks):
         training, validation = hold_back(samples) if recipe.folds == 1 else split_fold(samples, fold, recipe.folds)

@@ -6,14 +6,21 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import cast
 
 from torch import nn
 
+from ..decoding.reading import text_of
+from ..engines.attention import read_words
+from ..engines.model import Network
+from ..errors import InputError
+from ..networks.attention import AttentionNetwork
 from ..networks.ctc import LineNetwork
 from ..text import Alphabet
 from .ctc import LineBatches, error_rate, read_greedily
 from .groundtruth import Sample
 from .loop import SHARDS, Plan, fit
+from .words import WordBatches, cut_words
 
 RESUME_FOLDER = ".resume"
 
@@ -26,7 +33,7 @@ class Stage:
 
 
 def train_stage(
-    network: LineNetwork,
+    network: Network,
     alphabet: Alphabet,
     training: Sequence[Sample],
     validation: Sequence[Sample],
@@ -34,11 +41,23 @@ def train_stage(
     output: Path,
 ) -> float:
     """Returns the character error rate on `validation`."""
-    batches = LineBatches(training, alphabet, network.height, stage.columns // SHARDS, stage.plan.seed)
+    columns, seed = stage.columns // SHARDS, stage.plan.seed
+    batches: LineBatches | WordBatches
+    if isinstance(network, AttentionNetwork):
+        training, validation = (cut_words(lines, stage.plan.device) for lines in (training, validation))
+        if not training:
+            raise InputError(f"{output}: no word could be aligned with its transcription")
+        batches = WordBatches(training, alphabet, columns, seed)
+    else:
+        batches = LineBatches(training, alphabet, network, columns, seed)
     plan = replace(stage.plan, steps=max(stage.plan.steps, round(stage.epochs * batches.per_epoch / SHARDS)))
 
     def validate(candidate: nn.Module) -> float:
-        return error_rate([sample.text for sample in validation], read_greedily(candidate, alphabet, validation))
+        if isinstance(candidate, AttentionNetwork):
+            texts = list(map(text_of, read_words(candidate, alphabet, [sample.ink for sample in validation])))
+        else:
+            texts = read_greedily(cast(LineNetwork, candidate), alphabet, validation)
+        return error_rate([sample.text for sample in validation], texts)
 
     lines = [(sample.text, zlib.crc32(sample.ink.tobytes())) for sample in training]
     resume = checkpoint_file(output, network, (stage, alphabet.characters, lines))

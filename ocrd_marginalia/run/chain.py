@@ -1,12 +1,7 @@
 """`marginalia run`: all three processors on each page, pages in parallel, each scan decoded once."""
 
 import logging
-import multiprocessing
-import os
-import threading
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,11 +14,11 @@ from ocrd_htrmix.arrays import Pixels
 from ocrd_htrmix.console import progress_bar, say
 from ocrd_htrmix.errors import InputError
 from ocrd_htrmix.files import write_atomically
-from ocrd_htrmix.hardware import core_count, keep_freed_memory
 from ocrd_htrmix.page.documents import open_page, page_for_scan, register_page, write_page
 from ocrd_htrmix.page.processor import PageProcessor
 from ocrd_htrmix.page.textlevels import page_text
 from ocrd_htrmix.recognize import Recognize
+from ocrd_htrmix.workers import spread, worker_count
 
 from ..detect import Detect
 from ..segment import Segment
@@ -78,8 +73,14 @@ def run_chain(
     with pushd_popd(workspace.directory):
         todo = [job for job in jobs if not job.result.exists()]
         try:
-            with progress_bar("reading pages", len(jobs), len(jobs) - len(todo)) as advance:
-                for error in _work(_Chain(workspace, processors), todo, workers or core_count()):
+            with (
+                spread(
+                    _Chain(workspace, processors).process, todo, workers or worker_count(device["device"])
+                ) as results,
+                progress_bar("reading pages", len(jobs), len(jobs) - len(todo)) as advance,
+            ):
+                for result in results:
+                    error = result()
                     advance()
                     if error:
                         say(f"Error: {error}")
@@ -90,45 +91,6 @@ def run_chain(
     say(f"{len(todo) - failed} pages read{earlier}, {failed} failed. Text: {output / TEXT_FOLDER}; workspace: {output}")
     if failed:
         raise SystemExit(1)
-
-
-_chain: _Chain  # a worker's; it is inherited through fork, as processors cannot be pickled
-
-
-def _start_worker(chain: _Chain, threads: int) -> None:
-    global _chain
-    _chain = chain
-    os.environ["OMP_NUM_THREADS"] = str(threads)
-    threading.Thread(target=_die_with_parent, daemon=True).start()
-
-
-def _die_with_parent() -> None:
-    """A killed run must leave no workers behind to write beside the next one."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _process(job: Job) -> str | None:
-    return _chain.process(job)
-
-
-def _work(chain: _Chain, jobs: list[Job], workers: int) -> Iterator[str | None]:
-    keep_freed_memory()
-    workers = min(workers, len(jobs))
-    if workers < 2:
-        yield from map(chain.process, jobs)
-        return
-    context, share = multiprocessing.get_context("fork"), max(1, core_count() // workers)
-    pool = ProcessPoolExecutor(workers, context, _start_worker, (chain, share))
-    try:
-        yield from pool.map(_process, jobs)
-    except BrokenProcessPool:
-        raise InputError(
-            "a worker was killed, perhaps for lack of memory; run again to go on, with fewer --jobs"
-        ) from None
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def _register(workspace: Workspace, jobs: list[Job]) -> None:

@@ -6,18 +6,18 @@ from pathlib import Path
 
 import torch
 
+from ocrd_htrmix.engines.catalog import WORD_SPLITTER
+from ocrd_htrmix.engines.words import SHAPES, shapes_of
+from ocrd_htrmix.networks.ctc import WordNet
 from ocrd_htrmix.store import StoredModel, pack_weights, save_model
 from ocrd_htrmix.training.groundtruth import Sample
 from ocrd_htrmix.training.loop import Plan
 from ocrd_htrmix.training.stage import Stage, forget_checkpoints, train_stage
 
-from ..catalog import WORD_SPLITTER
-from ..segmentation.words import SHAPES, WordNet, shapes_of
-
 
 def train_word_splitter(samples: Sequence[Sample], base: StoredModel | None, plan: Plan, output: Path) -> None:
     torch.manual_seed(plan.seed)
-    network = WordNet()
+    network = WordNet(len(SHAPES))
     if base:
         base.load_into(network)
     lines = [replace(sample, text=shapes_of(sample.text)) for sample in samples]
