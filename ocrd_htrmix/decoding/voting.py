@@ -30,8 +30,8 @@ def vote(ballots: Sequence[Ballot]) -> Ballot:
     for stretch in _aligned([ballot.classes for ballot in ballots]):
         ((length, _),) = Counter(map(len, stretch)).most_common(1)
         parts = [(b, slice(p.start, p.stop)) for b, p in zip(ballots, stretch, strict=True) if len(p) == length]
-        odds.append(sum(ballot.odds[part] for ballot, part in parts) / len(parts))
-        frames.append(sum(ballot.frames[part] for ballot, part in parts) / len(parts))
+        odds.append(np.mean([ballot.odds[part] for ballot, part in parts], 0))
+        frames.append(np.mean([ballot.frames[part] for ballot, part in parts], 0))
         # What all voters wrote stands, even where a language model chose it against their networks.
         written = zip(*(ballot.classes[part] for ballot, part in parts), strict=True)
         classes += [w[0] if len(set(w)) == 1 else int(row.argmax()) for w, row in zip(written, odds[-1], strict=True)]

@@ -62,7 +62,7 @@ def word_batch(inks: Sequence[Pixels], network: AttentionNetwork) -> Tensor:
             _, top, _, height = cv2.boundingRect((ink > _INK).astype(np.uint8))
             ink = ink[max(0, top - 1) : top + height + 1] if height else ink
         width = _width_of(ink, network)
-        slot[:, :width, 0] = Image.fromarray(ink).resize((width, HEIGHT), Image.Resampling.BICUBIC)
+        slot[:, :width, 0] = np.asarray(Image.fromarray(ink).resize((width, HEIGHT), Image.Resampling.BICUBIC))
     return 1 - torch.from_numpy(batch).to(next(network.parameters()).device).permute(0, 3, 1, 2) / 127.5
 
 

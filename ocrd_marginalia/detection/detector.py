@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from ocrd_htrmix.errors import InputError
 from ocrd_htrmix.hardware import keep_freed_memory
 from ocrd_htrmix.store import StoredModel
 
-from .boxes import shared_area
+from .boxes import box_iou, shared_area
 from .classes import NOTES, Detection, Kind
 from .networks import ARCHITECTURES, PageNetwork, PaperDetector
 
@@ -56,12 +57,21 @@ class Detector:
 def settle(candidates: Sequence[Detection], threshold: float) -> list[Detection]:
     """Keep the confident boxes, but none that shares most of its ink with a better one."""
     kept: list[Detection] = []
-    for candidate in candidates:
+    for candidate in sorted((_pooled(one, candidates) for one in candidates), key=lambda one: -one.confidence):
         if candidate.confidence >= (threshold if candidate.kind in NOTES else _OTHER_THRESHOLD) and not any(
             _rivals(candidate, other) for other in kept
         ):
             kept.append(candidate)
     return kept
+
+
+def _pooled(one: Detection, candidates: Sequence[Detection]) -> Detection:
+    """Doubt between handwriting and print is no doubt that there is a note."""
+    if one.kind not in NOTES:
+        return one
+    twins = (o for o in candidates if o.kind in NOTES and o.kind != one.kind and box_iou(o.box, one.box) > 0.6)
+    other = max((twin.confidence for twin in twins), default=0)
+    return replace(one, confidence=min(1, one.confidence + other)) if other <= one.confidence else one
 
 
 def _rivals(one: Detection, other: Detection) -> bool:

@@ -27,7 +27,7 @@ from ..contrast import as_batch, contrast_table
 from .classes import Kind
 
 Targets = list[dict[str, Tensor]]
-_CHANNELS = 64
+CHANNELS = 64
 
 
 class PageNetwork(FasterRCNN):
@@ -46,7 +46,7 @@ class PageNetwork(FasterRCNN):
         raise NotImplementedError
 
     def run(self, pages: Sequence[Pixels], targets: Targets | None = None) -> Any:
-        """Losses when training, else detections."""
+        """Detections; or, when training, the losses and perhaps the finest features as `planes`."""
         raise NotImplementedError
 
     def start_from_imagenet(self, weights: dict[str, Tensor]) -> None:
@@ -67,7 +67,7 @@ class CompactDetector(PageNetwork):
             rpn_pre_nms_top_n_test=200,
             rpn_post_nms_top_n_test=120,
             box_roi_pool=MultiScaleRoIAlign(["0", "1", "2"], 7, 2, canonical_scale=128),
-            box_head=TwoMLPHead(_CHANNELS * 49, 256),
+            box_head=TwoMLPHead(CHANNELS * 49, 256),
             box_predictor=FastRCNNPredictor(256, len(Kind) - 1),
             box_batch_size_per_image=96,
             box_positive_fraction=0.4,
@@ -88,7 +88,7 @@ class CompactDetector(PageNetwork):
             proposals, losses = self.rpn(images, features, targets)
             planes = {name: plane.contiguous() for name, plane in features.items()}
             detections, box_losses = self.roi_heads(planes, proposals, images.image_sizes, targets)
-        return losses | box_losses if self.training else detections
+        return losses | box_losses | {"planes": features["0"]} if self.training else detections
 
     def start_from_imagenet(self, weights: dict[str, Tensor]) -> None:
         resnet = resnet18()
@@ -103,7 +103,7 @@ class CompactDetector(PageNetwork):
 class _CompactBackbone(nn.Module):
     """Three stages of ResNet-18 on grey, a slim fourth that sees most of the page, and a feature pyramid."""
 
-    out_channels = _CHANNELS
+    out_channels = CHANNELS
 
     def __init__(self) -> None:
         super().__init__()
@@ -116,8 +116,8 @@ class _CompactBackbone(nn.Module):
         self.top = _normed(256, 128, stride=2)
         self.place = nn.Conv2d(2, 128, 1)
         self.context = nn.ModuleList(_normed(128, 128, dilation=dilation) for dilation in (1, 2, 4))
-        self.lateral = nn.ModuleList(nn.Conv2d(channels, _CHANNELS, 1) for channels in (128, 256, 128))
-        self.smooth = nn.ModuleList(_normed(_CHANNELS, _CHANNELS) for _ in range(3))
+        self.lateral = nn.ModuleList(nn.Conv2d(channels, CHANNELS, 1) for channels in (128, 256, 128))
+        self.smooth = nn.ModuleList(_normed(CHANNELS, CHANNELS) for _ in range(3))
 
     def forward(self, pages: Tensor) -> dict[str, Tensor]:
         resnet = self.resnet

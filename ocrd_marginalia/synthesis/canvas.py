@@ -6,6 +6,7 @@ import numpy as np
 from ocrd_htrmix.arrays import Pixels, Points
 from ocrd_htrmix.images import darkness
 
+from ..detection.boxes import gaps
 from ..detection.classes import Detection, Kind
 
 
@@ -29,7 +30,8 @@ class Canvas:
         )
         level = cv2.blur(cv2.dilate(self.grey, np.ones((5, 5), np.uint8)), (5, 5))
         busy = cv2.dilate((darkness(self.grey, 15) > 70).astype(np.uint8), np.ones((3, 3), np.uint8))
-        self._taken = (busy | (level < 0.72 * paper) | (level > paper + 40)).astype(np.float32)
+        self._paper = (level >= 0.72 * paper) & (level <= paper + 40)
+        self._taken = (busy | ~self._paper).astype(np.float32)
         for found in self.objects:
             self._reserve(found)
 
@@ -56,6 +58,15 @@ class Canvas:
     def add(self, kind: Kind, box: Points) -> None:
         self.objects.append(Detection(kind, np.clip(box, 0, (self.width, self.height) * 2)))
         self._reserve(self.objects[-1])
+
+    def make_room(self, box: Points) -> bool:
+        """Erase the running text in a box, unless something else is there."""
+        if any(found.kind != Kind.TEXT and gaps(found.box, box).max() < 8 for found in self.objects):
+            return False
+        self.erase(box)
+        left, top, right, bottom = np.maximum(box, 0).astype(int)
+        self._taken[top:bottom, left:right] = ~self._paper[top:bottom, left:right]
+        return True
 
     def erase(self, box: Points) -> None:
         """Leave the paper where there was ink."""

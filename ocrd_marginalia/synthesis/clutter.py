@@ -17,6 +17,14 @@ def show_through(canvas: Canvas, back: Pixels, random: np.random.Generator) -> N
     canvas.paste(ink, 0, 0, random.uniform(0.12, 0.4))
 
 
+def note_on_the_back(canvas: Canvas, hands: InkBank, random: np.random.Generator) -> None:
+    ink = hands.block(int(random.integers(1, 9)), random.uniform(3, 8), False, random)
+    ink = np.pad(turned(ink, 0, random.uniform(0.018, 0.04) * canvas.side / 48), 6)
+    left, top = random.choice([0.02, 0.98]) * (canvas.width - ink.shape[1]), random.random() * canvas.height
+    blurred = cv2.GaussianBlur(ink[:, ::-1], (0, 0), random.uniform(1.1, 2))
+    canvas.paste(blurred, int(left), int(top), random.uniform(0.15, 0.4))
+
+
 def stain(canvas: Canvas, random: np.random.Generator) -> None:
     size = int(canvas.side * np.exp(random.uniform(np.log(0.01), np.log(0.3)))) + 4
     cloud = cv2.resize(

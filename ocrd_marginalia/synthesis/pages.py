@@ -43,6 +43,10 @@ class Synthesiser:
             strength = random.triangular(0.2, 0.7, 0.95)
             for _ in range(random.choice([1, 1, 2, 2, 3, 4, 6, 9])):
                 self._note(canvas, hand * random.uniform(0.85, 1.2), strength * random.uniform(0.85, 1.05), random)
+            for _ in range(random.integers(1, 4) if canvas.text_boxes() and random.random() < 0.5 else 0):
+                self._note_in_block(canvas, hand, strength, random)
+            if page.is_print and random.random() < 0.25:
+                self._inscription(canvas, strength, random)
         self._clutter(canvas, other, random)
         if random.random() < 0.2:
             text_edge = min((int(found.box[0]) for found in other.objects if found.kind == Kind.TEXT), default=0)
@@ -91,13 +95,49 @@ class Synthesiser:
                 ):
                     return
 
+    def _note_in_block(self, canvas: Canvas, size: float, strength: float, random: np.random.Generator) -> None:
+        """After short lines or in an indent, for which the text makes room; or right above or below the block."""
+        blocks = canvas.text_boxes()
+        block, line_height = blocks[random.integers(len(blocks))], min(size, 0.032) * canvas.side
+        ink = self._hands.block(int(random.choice([1, 1, 1, 2, 2, 3])), random.uniform(2, 7), False, random)
+        ink = turned(ink, random.normal(0, 2.5), line_height / 48)
+        if min(ink.shape) < 4:
+            return
+        (height, width), gap = ink.shape, random.uniform(2, 9)
+        if random.random() < 0.3:
+            left = random.uniform(block[0], max(block[0], block[2] - width))
+            top = block[1] - gap - height if random.random() < 0.5 else block[3] + gap
+        else:
+            inside = width * random.uniform(0.3, 1.1)
+            left = block[2] - inside if random.random() < 0.75 else block[0] + inside - width
+            top = random.uniform(block[1], max(block[1], block[3] - height))
+            room = np.array(
+                [min(left - 3 * gap, block[2]), top - 3, max(left + width + gap, block[0]), top + height + 3]
+            )
+            if block[2] - block[0] < 1.5 * width or not canvas.make_room(room):
+                return
+            if random.random() < 0.25:  # so that the hole itself is no cue
+                return
+        _place(canvas, ink, Kind.HANDWRITTEN, int(left), int(top), strength, 0.1, random)
+
+    def _inscription(self, canvas: Canvas, strength: float, random: np.random.Generator) -> None:
+        """An owner's name or a shelfmark along the top or bottom edge."""
+        for _ in range(4):
+            ink = self._hands.block(int(random.choice([1, 1, 1, 2, 3, 4])), random.uniform(2, 12), False, random)
+            ink = turned(ink, random.normal(0, 3), random.uniform(0.025, 0.065) * canvas.side / 48)
+            inset = random.uniform(-0.01, 0.06) * canvas.side
+            top = inset if random.random() < 0.7 else canvas.height - inset - len(ink)
+            left = random.uniform(-0.02, 1.02) * (canvas.width - ink.shape[1])
+            if min(ink.shape) > 3 and _place(canvas, ink, Kind.HANDWRITTEN, int(left), int(top), strength, 0.1, random):
+                return
+
     def _fill(self, canvas: Canvas, room: Points, random: np.random.Generator) -> None:
         """A long note or an inscription in cleared space; or a printed heading, so that size and place are no cue."""
         is_wide = room[2] - room[0] > canvas.width / 2
         is_heading = bool(self._prints) and is_wide and random.random() < 0.25
         bank, kind = (self._prints, Kind.TEXT) if is_heading else (self._hands, Kind.HANDWRITTEN)
         for _ in range(5):
-            line_height = np.exp(random.uniform(np.log(0.02), np.log(0.07))) * canvas.side
+            line_height = np.exp(random.uniform(np.log(0.02), np.log(0.1 if is_heading else 0.07))) * canvas.side
             width, height = (room[2:] - room[:2]) * random.uniform((0.4, 0.1), (0.95, 0.8))
             lines = int(np.clip(height / line_height, 1, 3 if is_heading else random.choice([1, 2, 5, 20])))
             ink = turned(
@@ -151,6 +191,8 @@ class Synthesiser:
             )
             if min(ink.shape) > 3:
                 _place(canvas, ink, Kind.PAGE_NUMBER, int(left), int(top), random.uniform(0.3, 0.9), 0.03, random)
+        if random.random() < 0.12:
+            clutter.note_on_the_back(canvas, self._hands, random)
         if random.random() < 0.15:
             clutter.underlining(canvas, random)
         if random.random() < 0.2:
@@ -176,7 +218,7 @@ def _place(
     if not ink.size or canvas.crowding(left, top, ink.shape) > tolerance:
         return False
     canvas.paste(ink, left, top, strength)
-    slack = random.uniform(0.001, 0.006, 4) * canvas.side * (-1, -1, 1, 1)  # people draw zones loosely
+    slack = random.uniform(0.003, 0.008, 4) * canvas.side * (-1, -1, 1, 1)  # people draw zones loosely
     canvas.add(kind, np.array([left, top, left + ink.shape[1], top + len(ink)]) + slack)
     return True
 

@@ -18,11 +18,13 @@ from ocrd_htrmix.training.stage import checkpoint_file, forget_checkpoints
 from ..catalog import DETECTOR
 from ..detection.classes import NOTES, Kind
 from ..detection.detector import Detector, load_network, settle
-from ..detection.networks import ARCHITECTURES, PageNetwork
+from ..detection.networks import ARCHITECTURES, CHANNELS, PageNetwork
 from ..synthesis.pages import LabelledPage, Synthesiser
 from .wear import wear
 
 _PAGES_PER_SHARD = 2
+_KIND_WEIGHTS = 1.0, 8.0, 8.0, 1.0, 4.0, 2.0, 4.0
+_CELL = 8  # px
 
 
 def train_detector(
@@ -41,7 +43,14 @@ def train_detector(
     if base and not any(found.kind == Kind.TEXT for page in pages for found in page.objects):
         pages = _with_known_layout(pages, Detector(network, pick_device(plan.device)))
     resume = checkpoint_file(output, network, (plan, [page.objects for page in pages], bool(synthesiser)))
-    fit(network, PageBatches(pages, synthesiser), None, plan, resume)
+    # The second module names the kind of ink at each place. That loss teaches the features far sooner than boxes do.
+    fit(
+        nn.ModuleList([network, nn.Conv2d(CHANNELS, len(_KIND_WEIGHTS), 1)]),
+        PageBatches(pages, synthesiser),
+        None,
+        plan,
+        resume,
+    )
     name = next(name for name, kind in ARCHITECTURES.items() if isinstance(network, kind))
     training = {
         "base": base.name if base else network.imagenet_name,
@@ -97,7 +106,7 @@ class PageBatches:
         page = self._pages[random.choice(len(self._pages), p=self._weights)]
         if self._synthesiser:
             page = self._synthesiser(page, random)
-        if random.random() < 0.15:
+        if random.random() < 0.1:
             width = page.grey.shape[1]
             mirrored = [
                 replace(found, box=found.box[[2, 1, 0, 3]] * (-1, 1, -1, 1) + (width, 0) * 2) for found in page.objects
@@ -105,13 +114,14 @@ class PageBatches:
             page = replace(page, grey=np.ascontiguousarray(page.grey[:, ::-1]), objects=mirrored)
         return replace(page, grey=wear(page.grey, random))
 
-    def __call__(self, network: nn.Module, number: int, random: np.random.Generator) -> Tensor:
-        assert isinstance(network, PageNetwork)
+    def __call__(self, modules: nn.Module, number: int, random: np.random.Generator) -> Tensor:
         # One by one: pages differ in shape, and padding them alike costs more than batching saves.
-        losses = [self._loss(network, self.sample(random), random) for _ in range(_PAGES_PER_SHARD)]
+        losses = [self._loss(modules, self.sample(random), random) for _ in range(_PAGES_PER_SHARD)]
         return torch.stack(losses).mean()
 
-    def _loss(self, network: PageNetwork, page: LabelledPage, random: np.random.Generator) -> Tensor:
+    def _loss(self, modules: nn.Module, page: LabelledPage, random: np.random.Generator) -> Tensor:
+        network, name_ink = modules.children()
+        assert isinstance(network, PageNetwork)
         device = next(network.parameters()).device
         prepared = network.prepare(page.grey, random.uniform(0.75, 1.1))
         scale = np.tile(np.divide(prepared.shape[1::-1], page.grey.shape[::-1]), 2)
@@ -122,4 +132,16 @@ class PageBatches:
         corners = torch.tensor(boxes[visible], dtype=torch.float32, device=device)
         kinds = torch.tensor(np.array([found.kind for found in page.objects], int)[visible], device=device)
         target = {"boxes": corners[kinds > 0], "labels": kinds[kinds > 0], "unknown": corners[kinds == Kind.UNKNOWN]}
-        return torch.stack(list(network.run([prepared], [target]).values())).sum()
+        losses = network.run([prepared], [target])
+        if (planes := losses.pop("planes", None)) is not None:
+            losses["ink"] = _ink_loss(name_ink(planes).float(), corners, kinds)
+        return torch.stack(list(losses.values())).sum()
+
+
+def _ink_loss(scores: Tensor, boxes: Tensor, kinds: Tensor) -> Tensor:
+    truth = torch.zeros_like(scores[:, 0], dtype=torch.long)
+    objects = zip((boxes / _CELL).round().int().tolist(), kinds.tolist(), strict=True)
+    for (left, top, right, bottom), kind in sorted(objects, key=lambda item: (item[1] in NOTES, item[1])):
+        truth[:, top:bottom, left:right] = kind
+    weights = scores.new_tensor(_KIND_WEIGHTS)
+    return nn.functional.cross_entropy(scores, truth, weights, ignore_index=Kind.UNKNOWN, reduction="none").mean()
