@@ -25,8 +25,8 @@ from ocrd_validators import PageValidator, XsdPageValidator
 from PIL import Image
 from rapidfuzz.distance import Levenshtein
 
-from ocrd_htrmix.page.textlevels import page_text
 from ocrd_marginalia.registration import register_tools
+from ocrd_marginalia.results import page_of
 from ocrd_marginalia.synthesis.samples import sample_page
 
 HERE = Path(__file__).parent
@@ -154,7 +154,9 @@ def check_pages(mets: Path) -> None:
         assert XsdPageValidator.validate(path).is_valid, path
         assert PageValidator.validate(filename=str(path), check_coords=True, check_baseline=True).is_valid, path
         truth = "\n".join(line.text for zone in sample_page(int(file.pageId[1:])).zones for line in zone.lines)
-        assert Levenshtein.normalized_distance(truth, page_text(parse(path, silence=True).get_Page())) < 0.1, path
+        assert Levenshtein.normalized_distance(truth, page_of(parse(path, silence=True).get_Page(), "").text) < 0.1, (
+            path
+        )
 
 
 def check(cluster: Cluster) -> None:

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import ExifTags, Image, ImageSequence, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from .arrays import Pixels
 from .errors import InputError
 
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".jp2", ".bmp", ".webp")
+_EXIF_ANGLES = {3: 180, 6: 90, 8: -90}
 MAX_PIXELS = 160_000_000
 Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS or 0, MAX_PIXELS)  # else Pillow warns at half of that
 
@@ -54,10 +55,28 @@ def read_grey(file: Path) -> Pixels:
         return to_grey(image)
 
 
-def read_colour(file: Path) -> Pixels:
-    """RGB; or grey, if that is all the file has."""
-    with open_image(file) as image:
-        return np.asarray(image.convert("RGB")) if image.mode in ("RGB", "CMYK", "P", "YCbCr") else to_grey(image)
+def read_colour(file: Path, enough: int | None = None, size: tuple[int, int] | None = None) -> Pixels:
+    """RGB; or grey, if that is all the file has. A JPEG may be shrunk, but not below `enough` px."""
+    with open_image(file) as stored:
+        image = as_described(stored, size)
+        if enough:
+            image.draft(
+                None, (image.width * enough // max(image.size) or 1, image.height * enough // max(image.size) or 1)
+            )
+        if image.mode not in ("RGB", "CMYK", "P", "YCbCr") or image.has_transparency_data:
+            return to_grey(image)
+        return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+
+
+def exif_angle(image: Image.Image) -> int | None:
+    """Pillow turns a TIFF itself."""
+    return None if image.format == "TIFF" else _EXIF_ANGLES.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+
+
+def as_described(image: Image.Image, size: tuple[int, int] | None) -> Image.Image:
+    """Turned as EXIF asks, if `size` is that of the turned image."""
+    is_turned = size != image.size and size == image.size[::-1] and exif_angle(image)
+    return ImageOps.exif_transpose(image) if is_turned else image
 
 
 def to_grey(image: Image.Image, longest: int | None = None) -> Pixels:

@@ -26,6 +26,10 @@ from ocrd_htrmix.training.sources import Source
 from . import catalog
 
 RATE = click.FloatRange(0, min_open=True)
+mets_option = click.option("-m", "--mets", type=PATH, default="mets.xml", help="METS file of the workspace.")
+group_option = click.option(
+    "-I", "--input-file-grp", "group", default="OCR-D-OCR", help="File group with the readings."
+)
 
 
 @click.group(cls=Commands, context_settings={"show_default": True, "help_option_names": ["-h", "--help"]})
@@ -45,13 +49,58 @@ def main() -> None:
 def run(
     inputs: tuple[Path, ...], output: Path, group: str | None, model: str, detector: str, jobs: int | None, device: str
 ) -> None:
-    """Read images, folders, PDFs or a mets.xml into a workspace, with plain text in OUTPUT/text.
+    """Read images, folders, PDFs or a mets.xml into a workspace, with OUTPUT/text and OUTPUT/report.
 
     The same command goes on where an interrupted run stopped.
     """
     from .run.chain import run_chain
 
-    run_chain(inputs, group, output, {"detector": detector, "model": model, "device": device}, jobs)
+    if run_chain(inputs, group, output, {"detector": detector, "model": model, "device": device}, jobs):
+        raise SystemExit(1)
+
+
+@main.command()
+@mets_option
+@group_option
+@output_option
+def report(mets: Path, group: str, output: Path) -> None:
+    """Write a site to see, search and correct the notes. It opens from disk."""
+    from .collection import Collection
+    from .report.index import write_report
+
+    _finish(write_report(Collection.open(mets, group), output), output / "index.html")
+
+
+@main.command()
+@click.argument("corrections", type=PATH)
+@mets_option
+@group_option
+@click.option("-O", "--output-file-grp", "target", default="OCR-D-GT", help="File group for the corrected pages.")
+def correct(corrections: Path, mets: Path, group: str, target: str) -> None:
+    """Take the corrections saved in a report into the workspace, as ground truth for 'htrmix finetune'."""
+    from .collection import Collection
+    from .report.corrections import take_corrections
+
+    say(f"Wrote {take_corrections(corrections, Collection.open(mets, group), target)} lines to group {target}")
+
+
+@main.command()
+@mets_option
+@group_option
+@click.option("-o", "--output", type=PATH, required=True, help="A .csv, .jsonl, .xml (TEI) or .json (IIIF) file.")
+@click.option("--base-url", default="http://localhost:8000/", help="For IIIF: where the workspace's folder is served.")
+def export(mets: Path, group: str, output: Path, base_url: str) -> None:
+    """Write the notes as a table, as TEI or as IIIF annotations."""
+    from .collection import Collection
+    from .export.formats import export_notes
+
+    _finish(export_notes(Collection.open(mets, group), output, base_url), output)
+
+
+def _finish(failed: int, result: Path) -> None:
+    if failed:
+        raise InputError(f"{result}: written without the {failed} pages named above")
+    say(f"Wrote {result}")
 
 
 @main.command()

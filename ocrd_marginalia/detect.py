@@ -41,8 +41,8 @@ class Detect(PageProcessor[tuple["Detector", "LearnedLines"]]):
         turns = round((page.orientation or 0) / 90) % 4
         upright = np.ascontiguousarray(np.rot90(scan, -turns))
         seen = (
-            np.ascontiguousarray(np.rot90(read_colour(Path(page.imageFilename)), -turns))
-            if detector.wants_colour
+            np.ascontiguousarray(np.rot90(read_colour(Path(page.imageFilename), size=scan.shape[1::-1]), -turns))
+            if detector.wants_colour and page.imageFilename
             else upright
         )
         found = detector.detect(seen, self.parameter["threshold"])

@@ -1,9 +1,12 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
+from helpers import make_workspace, process, regions_xml
 from hypothesis import settings
 
+from ocrd_htrmix.recognize import Recognize
 from ocrd_marginalia.synthesis.samples import sample_page
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -26,3 +29,17 @@ def shared():
 @pytest.fixture(autouse=True)
 def own_cache(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
+
+
+@pytest.fixture(scope="session")
+def read_once(tmp_path_factory, sample):
+    folder = make_workspace(tmp_path_factory.mktemp("read"), sample.grey, regions_xml(sample.zones, text=False))
+    process(folder, Recognize, "IN", "OCR-D-OCR")
+    return folder
+
+
+@pytest.fixture
+def book(read_once, tmp_path, monkeypatch):
+    """The working directory: a workspace with the sample page, read into OCR-D-OCR."""
+    monkeypatch.chdir(shutil.copytree(read_once, tmp_path / "book"))
+    return tmp_path / "book"

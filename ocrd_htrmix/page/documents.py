@@ -7,19 +7,18 @@ from pathlib import Path
 
 from lxml import etree
 from ocrd import Workspace
-from ocrd_models import OcrdFileType
+from ocrd_models import OcrdFileType, OcrdMets
 from ocrd_models.ocrd_page import MetadataType, PageType, PcGtsType, parseString, to_xml
 from ocrd_utils import MIMETYPE_PAGE
-from PIL import ExifTags, Image, ImageOps
+from PIL import Image
 
 from ..arrays import Pixels
 from ..errors import InputError
 from ..files import write_atomically
-from ..images import full_frames, open_image, to_grey
+from ..images import as_described, exif_angle, full_frames, open_image, to_grey
 from .repair import repaired
 
 ToGrey = Callable[[Image.Image], Pixels]
-_EXIF_ANGLES = {3: 180, 6: 90, 8: -90}
 
 
 def open_page(
@@ -31,7 +30,7 @@ def open_page(
     file = Path(source.local_filename)
     if source.mimetype.startswith("image"):
         return page_for_scan(file)
-    document = _read_document(file, log)
+    document = read_document(file, log)
     page = document.get_Page()
     image = page.imageFilename
     if not Path(image).exists() and (remote := next(workspace.mets.find_files(url=image), None)):
@@ -45,12 +44,23 @@ def open_page(
 
 def page_for_scan(file: Path) -> tuple[PcGtsType, Pixels]:
     scan, angle = _read_scan(file, None)
+    return blank_page(str(file), scan, angle), scan
+
+
+def blank_page(image: str, scan: Pixels, angle: int | None) -> PcGtsType:
     now = datetime.now().replace(microsecond=0)
-    page = PageType(imageFilename=str(file), imageWidth=scan.shape[1], imageHeight=scan.shape[0], orientation=angle)
-    return PcGtsType(Metadata=MetadataType(Creator="ocrd_marginalia", Created=now, LastChange=now), Page=page), scan
+    page = PageType(imageFilename=image, imageWidth=scan.shape[1], imageHeight=scan.shape[0], orientation=angle)
+    return PcGtsType(Metadata=MetadataType(Creator="ocrd_marginalia", Created=now, LastChange=now), Page=page)
 
 
-def _read_document(file: Path, log: logging.Logger) -> PcGtsType:
+def read_mets(path: Path) -> OcrdMets:
+    try:
+        return OcrdMets(content=path.read_bytes(), cache_flag=True)
+    except (OSError, etree.XMLSyntaxError) as error:
+        raise InputError(f"{path}: cannot read the METS: {error}") from None
+
+
+def read_document(file: Path, log: logging.Logger) -> PcGtsType:
     try:
         root = etree.fromstring(file.read_bytes(), etree.XMLParser(resolve_entities="internal", remove_comments=True))
         page = root.find("{*}Page")
@@ -63,16 +73,16 @@ def _read_document(file: Path, log: logging.Logger) -> PcGtsType:
 
 
 def _read_scan(file: Path, size: tuple[int, int] | None, grey: ToGrey = to_grey) -> tuple[Pixels, int | None]:
-    """The pixels as stored, and the turn that EXIF asks for. If `size` is that of the turned image, it is turned."""
     with open_image(file) as image:
         if len(full_frames(image, 2)) > 1:
             raise InputError(f"{file}: holds several pages; 'marginalia run' splits such a file")
-        if image.format != "TIFF":  # Pillow turns those itself
-            angle = _EXIF_ANGLES.get(image.getexif().get(ExifTags.Base.Orientation, 1))
-            if angle and size != image.size and size == image.size[::-1]:
-                return grey(ImageOps.exif_transpose(image)), None
-            return grey(image), angle
-        return grey(image), None
+        return scan_of(as_described(image, size), grey)
+
+
+def scan_of(image: Image.Image, grey: ToGrey = to_grey) -> tuple[Pixels, int | None]:
+    """The pixels as stored, and the turn that EXIF asks for."""
+    angle = exif_angle(image)
+    return grey(image), angle
 
 
 def page_path(group: str, file_id: str) -> Path:

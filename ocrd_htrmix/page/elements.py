@@ -60,10 +60,10 @@ def text_regions_in(page: PageType) -> list[tuple[TextRegionType, float]]:
 
 
 def set_custom(element: Any, tag: str, values: dict[str, str]) -> None:
-    """Set one `tag {key:value;}` entry of `@custom` and keep the others."""
+    """Set one `tag {key:value;}` entry of `@custom`, or with no values remove it, and keep the others."""
     others = re.sub(rf"\b{tag} \{{.*?\}}", "", element.custom or "")
     entries = "".join(f"{key}:{re.sub('[{};]', '_', value)};" for key, value in values.items())
-    element.custom = f"{others.strip()} {tag} {{{entries}}}".strip()
+    element.custom = (others.strip() + f" {tag} {{{entries}}}" * bool(values)).strip() or None
 
 
 class Identifiers:

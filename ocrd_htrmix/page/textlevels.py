@@ -1,5 +1,6 @@
 """Writes readings into PAGE so that glyphs, words, lines and regions agree."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,7 +14,9 @@ from ..decoding.reading import Reading, right_to_left_runs, text_of
 from ..geometry import fit_outlines
 from ..lineimage import LineImage
 from ..text import fingerprint
-from .elements import Identifiers, area_of, coords, text_regions_in
+from .elements import Identifiers, area_of, coords, set_custom
+
+_DOUBTFUL = 0.7
 
 
 def preferred(element: Any) -> TextEquivType | None:
@@ -36,11 +39,18 @@ def region_text(region: TextRegionType) -> str:
     return "\n".join(map(text_in, lines)).strip()
 
 
-def page_text(page: PageType) -> str:
-    """All text in reading order, with an empty line between regions."""
-    ordered = page.get_AllRegions(classes=["Text"], order="reading-order") if text_regions_in(page) else []
-    texts = ("\n".join(filter(None, map(line_text, region.TextLine))) or text_in(region) for region in ordered)
-    return "".join(f"{text}\n\n" for text in texts if text)[:-1]
+def doubtful_characters(line: TextLineType) -> list[int]:
+    """Positions in the line's text: those that our recogniser noted, or else those of unsure glyphs or words."""
+    text, reading = line_text(line), preferred(line)
+    if reading and reading.comments == fingerprint(text):
+        noted = re.search(r"htrmix \{doubtful:([\d ]+);", line.custom or "")
+        return list(map(int, noted[1].split())) if noted else []
+    places, start = [], 0
+    for part in (part for word in line.Word for part in word.Glyph or [word]):
+        if (own := preferred(part)) and (found := text.find(text_in(part), start)) >= 0:
+            start = found + len(text_in(part))
+            places += list(range(found, start)) if own.conf is not None and float(own.conf) < _DOUBTFUL else []
+    return places
 
 
 def write_line(
@@ -49,6 +59,9 @@ def write_line(
     line.TextEquiv = _equivalents(reading, range(len(reading.glyphs)))
     line.TextEquiv[0].conf = round(reading.confidence, 4)
     line.TextEquiv[0].comments = fingerprint(reading.text)
+    confidences = (glyph.confidence for glyph in reading.glyphs for _ in glyph.text)
+    doubtful = " ".join(str(place) for place, confidence in enumerate(confidences) if confidence < _DOUBTFUL)
+    set_custom(line, "htrmix", {"doubtful": doubtful} if doubtful else {})
     if level == "line":
         # Word outlines without text contradict nothing, so they stay.
         line.Word = [] if any(word.TextEquiv or word.Glyph for word in line.Word) else line.Word

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from ocrd import Workspace
 from ocrd_models.ocrd_page import PcGtsType
@@ -14,42 +13,46 @@ from ocrd_htrmix.arrays import Pixels
 from ocrd_htrmix.console import progress_bar, say
 from ocrd_htrmix.errors import InputError
 from ocrd_htrmix.files import write_atomically
-from ocrd_htrmix.page.documents import open_page, page_for_scan, register_page, write_page
-from ocrd_htrmix.page.processor import PageProcessor
-from ocrd_htrmix.page.textlevels import page_text
-from ocrd_htrmix.recognize import Recognize
+from ocrd_htrmix.page.documents import open_page, page_for_scan, read_document, register_page, write_page
 from ocrd_htrmix.workers import spread, worker_count
 
-from ..detect import Detect
-from ..segment import Segment
+from ..api import Reader
+from ..collection import scan_file
+from ..report.index import write_index
+from ..report.pages import data_file, write_page_files
+from ..results import Page, page_of
 from .jobs import IMAGE_GROUP, RESULT_GROUP, Job, prepare
 from .scans import Scan, save_scan
 
-TEXT_FOLDER = "text"
+TEXT_FOLDER, REPORT_FOLDER = Path("text"), Path("report")
 _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class _Chain:
     workspace: Workspace
-    processors: Sequence[PageProcessor[Any]]
+    reader: Reader
 
     def process(self, job: Job) -> str | None:
         """Leave the page's files on disk, the PAGE last. Returns the error, if there is one."""
         try:
-            document, scan = self._open(job)
-            for processor in self.processors:
-                processor.annotate(document.get_Page(), scan)
-                processor.add_metadata(document)
-            write_atomically(Path(TEXT_FOLDER, f"{job.name}.txt"), page_text(document.get_Page()).encode())
+            if job.result.exists():  # only its part of the report is missing
+                self._report(page_of(read_document(job.result, _log).get_Page(), job.page_id))
+                return None
+            document = self.reader.annotate(*self._open(job))
+            self._report(page := page_of(document.get_Page(), job.page_id))
+            write_atomically(Path(TEXT_FOLDER, f"{job.name}.txt"), page.text.encode())
             write_page(document, job.result)
         except Exception as error:  # whatever it is, it costs this page only
             message = str(error) if isinstance(error, InputError) else f"{job.name}: {type(error).__name__}: {error}"
-            if isinstance(job.source, Scan) and (copy := _copied_scan(job)):
+            if isinstance(job.source, Scan) and not job.result.exists() and (copy := _copied_scan(job)):
                 copy.unlink()
                 return message.replace(str(copy), str(job.source.file))
             return message
         return None
+
+    def _report(self, page: Page) -> None:
+        write_page_files(page, scan_file(self.workspace.mets, Path(), page), REPORT_FOLDER)
 
     def _open(self, job: Job) -> tuple[PcGtsType, Pixels]:
         if isinstance(job.source, Scan):
@@ -60,37 +63,35 @@ class _Chain:
 
 def run_chain(
     inputs: Sequence[Path], group: str | None, output: Path, settings: dict[str, str], workers: int | None
-) -> None:
-    logging.basicConfig(format="%(message)s")
-    device = {"device": settings["device"]}
-    processors: list[PageProcessor[Any]] = [
-        Detect(None, parameter={"model": settings["detector"], **device}),
-        Segment(None, parameter={"level": "line", **device}),  # the recogniser makes the words
-        Recognize(None, parameter={"model": settings["model"], **device}),
-    ]
+) -> int:
+    """Returns the number of pages that failed."""
+    reader = Reader(**settings)
     workspace, jobs = prepare(inputs, group, output, (settings["detector"], settings["model"]))
-    failed = 0
+    chain, failed = _Chain(workspace, reader), 0
     with pushd_popd(workspace.directory):
-        todo = [job for job in jobs if not job.result.exists()]
+        todo = [job for job in jobs if not _is_done(job)]
         try:
             with (
-                spread(
-                    _Chain(workspace, processors).process, todo, workers or worker_count(device["device"])
-                ) as results,
+                spread(chain.process, todo, workers or worker_count(settings["device"])) as results,
                 progress_bar("reading pages", len(jobs), len(jobs) - len(todo)) as advance,
             ):
                 for result in results:
-                    error = result()
-                    advance()
-                    if error:
+                    if error := result():
                         say(f"Error: {error}")
                         failed += 1
+                    advance()
         finally:
             _register(workspace, jobs)
+        labels = [(job.page_id, job.name) for job in jobs if _is_done(job)]
+        write_index(Path("mets.xml"), RESULT_GROUP, labels, REPORT_FOLDER)
     earlier = f", {len(jobs) - len(todo)} done before" if len(todo) < len(jobs) else ""
-    say(f"{len(todo) - failed} pages read{earlier}, {failed} failed. Text: {output / TEXT_FOLDER}; workspace: {output}")
-    if failed:
-        raise SystemExit(1)
+    say(f"{len(todo) - failed} pages read{earlier}, {failed} failed. Workspace: {output}")
+    say(f"Text: {output / TEXT_FOLDER}; report: {output / REPORT_FOLDER / 'index.html'}")
+    return failed
+
+
+def _is_done(job: Job) -> bool:
+    return job.result.exists() and data_file(REPORT_FOLDER, job.page_id).exists()
 
 
 def _register(workspace: Workspace, jobs: list[Job]) -> None:

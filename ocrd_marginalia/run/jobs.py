@@ -7,14 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from lxml import etree
 from ocrd import Resolver, Workspace
 from ocrd_models import OcrdMets
 from ocrd_utils import MIMETYPE_PAGE, make_xml_id
 
 from ocrd_htrmix.errors import InputError
 from ocrd_htrmix.files import atomic_file, read_text, write_atomically
-from ocrd_htrmix.page.documents import page_path
+from ocrd_htrmix.page.documents import page_path, read_mets
 
 from .scans import Scan, find_scans
 
@@ -42,7 +41,7 @@ def prepare(inputs: Sequence[Path], group: str | None, output: Path, settings: o
     """A new workspace, or the one that an earlier run with the same input and settings began."""
     path = inputs[0] / "mets.xml" if (inputs[0] / "mets.xml").is_file() else inputs[0]
     if len(inputs) == 1 and path.suffix.lower() == ".xml":
-        mets = _read_mets(path)
+        mets = read_mets(path)
         jobs = _mets_jobs(mets, path, group)
         _claim(output, jobs, [path.resolve()] * len(jobs), settings)
         if not (output / "mets.xml").exists():
@@ -58,7 +57,7 @@ def prepare(inputs: Sequence[Path], group: str | None, output: Path, settings: o
         mets.unique_identifier = output.resolve().name
     if not (output / "mets.xml").exists():
         write_atomically(output / "mets.xml", mets.to_xml(xmllint=True))
-    return Workspace(Resolver(), str(output.resolve()), _read_mets(output / "mets.xml")), jobs
+    return Workspace(Resolver(), str(output.resolve()), read_mets(output / "mets.xml")), jobs
 
 
 def _claim(output: Path, jobs: list[Job], files: list[Path], settings: object) -> None:
@@ -75,13 +74,6 @@ def _claim(output: Path, jobs: list[Job], files: list[Path], settings: object) -
     elif output.is_file() or any(not entry.name.endswith(".partial") for entry in output.glob("*")):
         raise InputError(f"{output}: exists and is not empty; choose a new folder")
     write_atomically(output / _STAMP, "\n".join([run, *states]).encode())
-
-
-def _read_mets(path: Path) -> OcrdMets:
-    try:
-        return OcrdMets(content=path.read_bytes(), cache_flag=True)
-    except (OSError, etree.XMLSyntaxError) as error:
-        raise InputError(f"{path}: cannot read the METS: {error}") from None
 
 
 def _mets_jobs(mets: OcrdMets, path: Path, group: str | None) -> list[Job]:

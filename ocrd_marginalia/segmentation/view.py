@@ -70,12 +70,12 @@ def as_one_line(block: Block) -> FoundLine:
 def warp(scan: Pixels, matrix: Points, width: int, height: int) -> Pixels:
     """An affine warp that does not alias, and touches only the part of the scan that it needs."""
     needed = bounds(transform(box_outline(0, 0, width, height), cv2.invertAffineTransform(matrix)))
-    limit = np.array(scan.shape[::-1])
+    limit = np.array(scan.shape[1::-1])
     start = np.clip(needed[:2].astype(int) - 2, 0, limit - 1)
     end = np.clip(needed[2:].astype(int) + 3, start + 1, limit)
     part = scan[start[1] : end[1], start[0] : end[0]]
     scale = np.sqrt(abs(np.linalg.det(matrix[:, :2])))
     small = rescale(part, scale) if scale < 0.7 else part
-    zoom = np.divide(part.shape[::-1], small.shape[::-1])
+    zoom = np.divide(part.shape[1::-1], small.shape[1::-1])
     local = np.column_stack([matrix[:, :2] * zoom, transform(start + (zoom - 1) / 2, matrix)])
-    return cv2.warpAffine(small, local, (width, height), borderValue=(float(np.median(small[::4, ::4])),))
+    return cv2.warpAffine(small, local, (width, height), borderValue=(float(np.median(small[::4, ::4])),) * 3)

@@ -1,0 +1,58 @@
+"""Reads an image without a workspace."""
+
+from pathlib import Path
+from typing import Any
+
+from ocrd_models.ocrd_page import PageType, PcGtsType
+from PIL import Image
+
+from ocrd_htrmix.arrays import Pixels
+from ocrd_htrmix.errors import InputError
+from ocrd_htrmix.images import check_size
+from ocrd_htrmix.page.documents import blank_page, page_for_scan, scan_of
+from ocrd_htrmix.page.processor import PageProcessor
+from ocrd_htrmix.recognize import Recognize
+
+from .detect import Detect
+from .results import Page, page_of
+from .segment import Segment
+
+__all__ = ["InputError", "Page", "Reader"]
+
+
+class Reader:
+    """The three processors in a row. Keep one for many images: the models load on its first use."""
+
+    def __init__(self, model: str | Path = "auto", detector: str | Path = "notes", device: str = "auto") -> None:
+        self._processors: list[PageProcessor[Any]] = [
+            Detect(None, parameter={"model": str(detector), "device": device}),
+            Segment(None, parameter={"level": "line", "device": device}),  # the recogniser makes the words
+            Recognize(None, parameter={"model": str(model), "device": device}),
+        ]
+
+    def read(self, image: str | Path | Image.Image | Pixels) -> Page:
+        """`image` is a file, a Pillow image, or a grey or RGB array. Raises `InputError` if it cannot be used."""
+        if isinstance(image, str | Path):
+            document, scan = page_for_scan(Path(image))
+        else:
+            picture = image if isinstance(image, Image.Image) else _as_image(image)
+            check_size(picture.width, picture.height, "the image")
+            scan, angle = scan_of(picture.copy())
+            document = blank_page("", scan, angle)
+        page: PageType = self.annotate(document, scan).get_Page()
+        return page_of(page, Path(page.imageFilename).stem)
+
+    def annotate(self, document: PcGtsType, scan: Pixels) -> PcGtsType:
+        for processor in self._processors:
+            processor.annotate(document.get_Page(), scan)
+            processor.add_metadata(document)
+        return document
+
+
+def _as_image(pixels: Pixels) -> Image.Image:
+    try:
+        if not pixels.size or pixels.ndim < 2:
+            raise ValueError
+        return Image.fromarray(pixels)
+    except (TypeError, ValueError):
+        raise InputError(f"the image: an array of {pixels.dtype} with the shape {pixels.shape} is none") from None

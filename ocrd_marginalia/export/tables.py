@@ -1,0 +1,40 @@
+"""Notes as CSV or JSON Lines, one record for each."""
+
+import csv
+import io
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from ocrd_htrmix.page.elements import points_text
+
+from ..results import Page
+
+FIELDS = "page", "image", "id", "outline", "kind", "text", "confidence", "detection_confidence", "passage"
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+Record = dict[str, Any]
+
+
+def records(page: Page) -> list[Record]:
+    own = FIELDS[FIELDS.index("id") :]
+    return [{"page": page.id, "image": page.image} | {name: getattr(note, name) for name in own} for note in page.notes]
+
+
+def as_json_lines(pages: Sequence[list[Record]]) -> bytes:
+    lines = (json.dumps(r | {"outline": r["outline"].tolist()}, ensure_ascii=False) for page in pages for r in page)
+    return "".join(f"{line}\n" for line in lines).encode()
+
+
+def as_csv(pages: Sequence[list[Record]]) -> bytes:
+    """With a byte order mark, without which Excel does not take it for UTF-8."""
+    writer = csv.DictWriter(stream := io.StringIO(), FIELDS)
+    writer.writeheader()
+    for record in (record for page in pages for record in page):
+        cells = record | {"outline": points_text(record["outline"])}
+        writer.writerow({name: _as_text(value) for name, value in cells.items()})
+    return stream.getvalue().encode("utf-8-sig")
+
+
+def _as_text(value: object) -> object:
+    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value

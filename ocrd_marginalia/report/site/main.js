@@ -1,0 +1,53 @@
+// The overview, and which view an address shows.
+"use strict";
+
+let collection, onlyWithNotes = false;
+
+const isListed = (page) => page.notes.length || !onlyWithNotes;
+
+function overview() {
+  const annotated = collection.pages.filter((page) => page.notes.length);
+  const notes = annotated.flatMap((page) => page.notes);
+  const handwritten = notes.filter((note) => note.kind === "handwritten").length;
+  const filter = html("input", { type: "checkbox", onchange: () => { onlyWithNotes = filter.checked; route(); } });
+  filter.checked = onlyWithNotes;
+  const cards = collection.pages.filter(isListed).map((page) =>
+    html("a", { href: `#page/${page.key}`, class: page.notes.length ? "card annotated" : "card" },
+      html("img", { loading: "lazy", src: `pages/${page.key}-small.jpg`, alt: "" }),
+      html("span", {}, page.label),
+      page.notes.length ? html("b", {}, counted(page.notes.length, "note")) : []));
+  const summary = `${counted(notes.length, "note")} (${handwritten.toLocaleString("en")} handwritten) ` +
+    `on ${annotated.length.toLocaleString("en")} of ${counted(collection.pages.length, "page")}`;
+  return html("section", {},
+    html("p", { class: "summary" }, summary, html("label", {}, filter, "only pages with notes")),
+    html("div", { class: "cards" }, cards));
+}
+
+async function route() {
+  const address = location.hash, [name, ...details] = address.slice(1).split("/").map(decodeURIComponent);
+  const view = await ({ page: pageView, search: searchView, correct: correctionView }[name] ?? overview)(...details);
+  if (address !== location.hash) return;
+  if (name === "search" && document.activeElement.id !== "query") document.getElementById("query").value = details[0];
+  document.querySelector("main").replaceChildren(view);
+  view.querySelector("[autofocus]")?.focus();
+  showCorrectionCount();
+}
+
+function receiveCollection(data) {
+  collection = data;
+  const query = document.getElementById("query");
+  document.title = document.getElementById("title").textContent = collection.title;
+  document.getElementById("save").onclick = saveCorrections;
+  query.oninput = query.onsearch = () => {
+    const address = query.value.trim() ? `#search/${encodeURIComponent(query.value)}` : "#";
+    if (location.hash.startsWith("#search")) location.replace(address);
+    else location.assign(address);
+  };
+  document.onkeydown = (event) => {
+    if (event.target.matches("input:not([type=checkbox])") || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.key === "/") { event.preventDefault(); query.select(); }
+    [...document.querySelectorAll("[data-key]")].find((button) => button.dataset.key === event.key)?.click();
+  };
+  window.onhashchange = route;
+  route();
+}

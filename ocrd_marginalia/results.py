@@ -1,0 +1,130 @@
+"""A page that has been read, as plain data: for the Python API, the report and the exports."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+import cv2
+import numpy as np
+from ocrd_models.ocrd_page import PageType, TextLineType, TextRegionType
+
+from ocrd_htrmix.arrays import Points
+from ocrd_htrmix.geometry import bounds, transform
+from ocrd_htrmix.page.elements import baseline_of, outline_of, text_regions_in
+from ocrd_htrmix.page.textlevels import doubtful_characters, line_text, preferred, text_in
+
+from .detection.boxes import gaps
+
+
+@dataclass(frozen=True, eq=False)
+class Word:
+    text: str
+    confidence: float | None
+    outline: Points
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    id: str
+    text: str
+    confidence: float | None
+    doubtful: list[int]  # positions in `text`
+    outline: Points
+    baseline: Points | None
+    words: list[Word]
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    id: str
+    kind: str  # "handwritten", "printed" or "note" for a note; else the PAGE region type
+    is_note: bool
+    text: str
+    confidence: float | None  # of the text
+    detection_confidence: float | None
+    outline: Points
+    angle: float  # the clockwise turn that sets it upright
+    lines: list[Line]
+    anchor: "Region | None" = None  # the region that a note stands beside
+    beside: tuple[Line, ...] = ()  # the anchor's lines at the height of the note
+
+    @property
+    def passage(self) -> str:
+        return "\n".join(line.text for line in self.beside) if self.beside or not self.anchor else self.anchor.text
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    id: str
+    image: str
+    width: int
+    height: int
+    angle: float
+    regions: list[Region]  # in reading order
+
+    @property
+    def notes(self) -> list[Region]:
+        return [region for region in self.regions if region.is_note]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(f"{region.text}\n" for region in self.regions if region.text)
+
+
+def page_of(page: PageType, name: str) -> Page:
+    found = text_regions_in(page)
+    ordered = page.get_AllRegions(classes=["Text"], order="reading-order") if found else []
+    places = {region.id: place for place, region in enumerate(ordered)}
+    regions = [_region(*pair) for pair in sorted(found, key=lambda pair: places.get(pair[0].id, len(places)))]
+    body = {region.id: region for region in regions if not region.is_note}
+    links = {
+        relation.SourceRegionRef.regionRef: body.get(relation.TargetRegionRef.regionRef)
+        for relation in (page.Relations.Relation if page.Relations else [])
+        if relation.SourceRegionRef and relation.TargetRegionRef
+    }
+    for k, note in enumerate(regions):
+        if note.is_note and body:
+            anchor = links.get(note.id) or min(body.values(), key=lambda region: _distance(note, region))
+            regions[k] = replace(note, anchor=anchor, beside=_beside(note, anchor))
+    return Page(name, page.imageFilename, page.imageWidth, page.imageHeight, page.orientation or 0, regions)
+
+
+def upright_box(outline: Points, angle: float) -> Points:
+    return bounds(transform(outline, cv2.getRotationMatrix2D((0, 0), -angle, 1)))
+
+
+def _region(region: TextRegionType, angle: float) -> Region:
+    lines = [_line(line) for line in region.TextLine[:: -1 if region.textLineOrder == "bottom-to-top" else 1]]
+    is_note = region.type_ == "marginalia"
+    production = re.match("handwritten|printed", region.production or "")
+    kind = (production[0] if production else "note") if is_note else region.type_ or "paragraph"
+    text = "\n".join(line.text for line in lines if line.text) or text_in(region)
+    known = [line.confidence for line in lines if line.confidence is not None]
+    confidence = round(float(np.mean(known)), 4) if known else None
+    return Region(region.id, kind, is_note, text, confidence, _conf(region.Coords), _outline(region), angle, lines)
+
+
+def _line(line: TextLineType) -> Line:
+    words = [Word(text_in(word), _conf(preferred(word)), _outline(word)) for word in line.Word]
+    confidence, doubtful = _conf(preferred(line)), doubtful_characters(line)
+    return Line(line.id, line_text(line), confidence, doubtful, _outline(line), baseline_of(line), words)
+
+
+def _outline(element: Any) -> Points:
+    return outline_of(element).astype(int)
+
+
+def _conf(element: Any) -> float | None:
+    return None if element is None or element.conf is None else float(element.conf)
+
+
+def _distance(one: Region, other: Region) -> float:
+    return float(np.maximum(gaps(bounds(one.outline), bounds(other.outline)), 0).sum())
+
+
+def _beside(note: Region, anchor: Region) -> tuple[Line, ...]:
+    """The lines whose middle lies within the note's height, or else the nearest one."""
+    _, top, _, bottom = upright_box(note.outline, anchor.angle)
+    middles = [upright_box(line.outline, anchor.angle)[1::2].mean() for line in anchor.lines]
+    offsets = [max(top - middle, middle - bottom, 0) for middle in middles]
+    return tuple(line for line, offset in zip(anchor.lines, offsets, strict=True) if offset == min(offsets))
