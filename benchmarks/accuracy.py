@@ -1,12 +1,28 @@
 """Scores and times each processor, as a whole process with default parameters.
 
-usage: accuracy.py [notes] [lines] [text] [chain] [--keep DIR]
+usage: accuracy.py [notes] [worn] [lines] [text] [chain] [--keep DIR]
 """
 
 import tempfile
 from pathlib import Path
 
-from harness import PAGES, error_rates, hands, kant, main, process, report, run, score, speed, subset, workspace
+import cv2
+from harness import (
+    PAGES,
+    altered,
+    binarised,
+    error_rates,
+    hands,
+    kant,
+    main,
+    process,
+    report,
+    run,
+    score,
+    speed,
+    subset,
+    workspace,
+)
 
 
 def notes(root: Path) -> None:
@@ -19,6 +35,19 @@ def notes(root: Path) -> None:
     for name, wanted in ("manuscripts", True), ("prints", False):
         truth = subset(pages, name, [k for k, flag in enumerate(is_manuscript) if flag == wanted])
         report(f"notes, handwritten, in {name}", score("notes", truth, pages / "NOTES", "--production", "handwritten"))
+
+
+def worn(root: Path) -> None:
+    def shrunk(grey):
+        scale = 700 / max(grey.shape)
+        return cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+
+    for change in shrunk, binarised:
+        pages = altered(workspace(root / "pages", [PAGES]), change.__name__, change)
+        process(pages, "marginalia-detect", "IMG", "NOTES")
+        for production in "handwritten", "printed":
+            figures = score("notes", pages / "GT", pages / "NOTES", "--production", production)
+            report(f"notes, {production}, {change.__name__}", figures)
 
 
 def lines(root: Path) -> None:
@@ -58,4 +87,4 @@ def chain(root: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, notes, lines, text, chain)
+    main(__doc__, notes, worn, lines, text, chain)

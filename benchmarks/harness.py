@@ -4,13 +4,20 @@ import argparse
 import json
 import os
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+import cv2
+import numpy as np
+import psutil
+from lxml import etree
 
 SHARED = Path(os.environ.get("SHARED", "../shared")).resolve()
 HANDS, PAGES, KANT = SHARED / "data/hands/dev", SHARED / "data/pages/dev", SHARED / "data/ocrd/kant"
@@ -22,16 +29,38 @@ CURSIVE = ["bossuet-letters", "abrege-des-arts", "genlis-journal"]
 class Timing:
     wall: float
     cpu: float
+    largest: float  # peak MB of the largest process
+    total: float  # peak resident MB of all processes together
     output: str
 
 
-def run(*command: object, cwd: Path | None = None) -> Timing:
+def run(*command: object, cwd: Path | None = None, cores: int | None = None, **variables: str) -> Timing:
+    allowed, largest, total = sorted(os.sched_getaffinity(0))[:cores], 0, 0
     before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
-    wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
-    if done.returncode:
-        sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr[-3000:]}")
-    return Timing(wall, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, done.stdout)
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as log:
+        process = subprocess.Popen(
+            list(map(str, command)),
+            cwd=cwd,
+            stdout=output,
+            stderr=log,
+            env=os.environ | variables,
+            preexec_fn=lambda: os.sched_setaffinity(0, allowed),
+        )
+        while process.returncode is None:
+            with suppress(psutil.Error, OSError, IndexError):
+                family = process.pid, *(child.pid for child in psutil.Process(process.pid).children(recursive=True))
+                states = [Path(f"/proc/{pid}/status").read_text() for pid in family]
+                peaks, present = ([int(s.split(key)[1].split()[0]) for s in states] for key in ("VmHWM:", "VmRSS:"))
+                largest, total = max(largest, *peaks), max(total, sum(present))
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.25)
+        wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+        output.seek(0)
+        log.seek(0)
+        if process.returncode:
+            sys.exit(f"{' '.join(map(str, command))} failed:\n{log.read()[-3000:]}")
+        cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+        return Timing(wall, cpu, largest / 1024, total / 1024, output.read())
 
 
 def workspace(folder: Path, sources: Sequence[Path], *options: object) -> Path:
@@ -56,8 +85,32 @@ def kant(root: Path) -> Path:
     return workspace(root / "kant", [flat])
 
 
-def process(folder: Path, tool: str, source: str, target: str, **parameters: object) -> Timing:
-    return run(f"ocrd-{tool}", "-I", source, "-O", target, "-p", json.dumps(parameters), "--overwrite", cwd=folder)
+def binarised(grey: np.ndarray) -> np.ndarray:
+    return cv2.adaptiveThreshold(grey, 255, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY, 51, 20)
+
+
+def altered(folder: Path, name: str, change: Callable[[np.ndarray], np.ndarray]) -> Path:
+    """A copy of a workspace with changed scans. If their size changes, only the group GT follows."""
+    copy = folder.with_name(f"{folder.name}-{name}")
+    if not copy.exists():
+        shutil.copytree(folder, copy)
+        for file in (copy / "GT").glob("*.xml"):
+            page = (tree := etree.parse(file)).find("{*}Page")
+            scan = copy / page.get("imageFilename")
+            grey = change(cv2.imread(str(scan), cv2.IMREAD_GRAYSCALE))
+            scan.write_bytes(cv2.imencode(".png", grey)[1].tobytes())
+            scale = len(grey) / int(page.get("imageHeight"))
+            for shape in page.iterfind(".//*[@points]"):
+                points = np.array([pair.split(",") for pair in shape.get("points").split()], float) * scale
+                shape.set("points", " ".join(f"{x:.0f},{y:.0f}" for x, y in points))
+            page.attrib.update({"imageHeight": str(len(grey)), "imageWidth": str(grey.shape[1])})
+            tree.write(file)
+    return copy
+
+
+def process(folder: Path, tool: str, source: str, target: str, *options: str, **parameters: object) -> Timing:
+    groups = "-I", source, "-O", target, "--overwrite"
+    return run(f"ocrd-{tool}", *groups, "-p", json.dumps(parameters), *options, cwd=folder)
 
 
 def subset(folder: Path, name: str, pages: Sequence[int]) -> Path:

@@ -3,15 +3,12 @@
 usage: production.py [kills] [growth] [memory] [cores] [--keep DIR]
 """
 
-import os
 import random
 import shutil
 import subprocess
 import time
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
 from harness import HANDS, PAGES, main, report, run
 from lxml import etree
 from ocrd import Resolver
@@ -78,22 +75,6 @@ def kills(root: Path) -> None:
         report(" ".join(command[:2]), {"kills": killed, "lost": pages - listed_pages(results), "redone": redone})
 
 
-def watch(command: list[str], folder: Path, cores: int | None = None) -> tuple[float, float]:
-    """Wall seconds, and the peak memory of the largest process in MB."""
-    start, peak = time.perf_counter(), 0
-    allowed = sorted(os.sched_getaffinity(0))[:cores]
-    process = psutil.Popen(
-        command, cwd=folder, stderr=subprocess.DEVNULL, preexec_fn=lambda: os.sched_setaffinity(0, allowed)
-    )
-    while process.poll() is None:
-        with suppress(psutil.Error, OSError, IndexError):
-            for member in process, *process.children():
-                peak = max(peak, int(Path(f"/proc/{member.pid}/status").read_text().split("VmHWM:")[1].split()[0]))
-        time.sleep(0.1)
-    assert process.returncode == 0, command
-    return time.perf_counter() - start, peak / 1024
-
-
 def growth(root: Path) -> None:
     """On strips of 51 pages, where any cost that grows with the workspace shows soonest."""
     strips = [root / f"strip-{scan.name}" for scan in sorted(PAGES.rglob("*.jpg"))]
@@ -114,8 +95,8 @@ def growth(root: Path) -> None:
     for count in 100, 1000:
         folder = book(root / f"growth{count}", strips, count)
         for command in commands(folder)[-1][0], reread:
-            seconds, memory = watch(command, folder)
-            report(f"{' '.join(command[:2])}, {count} pages", {"s/page": seconds / count, "MB": memory})
+            timing = run(*command, cwd=folder)
+            report(f"{' '.join(command[:2])}, {count} pages", {"s/page": timing.wall / count, "MB": timing.largest})
 
 
 def memory(root: Path) -> None:
@@ -124,14 +105,16 @@ def memory(root: Path) -> None:
         scans = [resized(scan, size, root / f"large{k}.jpg") for k, scan in enumerate(originals)]
         folder = book(root / f"memory{size[0]}", scans, 4)
         for command, _ in commands(folder):
-            seconds, peak = watch(command, folder)
-            report(f"{' '.join(command[:2])}, {size[0]} x {size[1]}", {"s for 4 pages": seconds, "MB": peak})
+            timing = run(*command, cwd=folder)
+            report(
+                f"{' '.join(command[:2])}, {size[0]} x {size[1]}", {"s for 4 pages": timing.wall, "MB": timing.largest}
+            )
 
 
 def cores(root: Path) -> None:
     scans = sorted(PAGES.rglob("*.jpg"))
     folder = book(root / "cores", scans, 2 * len(scans))
-    seconds = [watch(["marginalia", "run", "scans", "-o", f"out{count}"], folder, count)[0] for count in (1, 2)]
+    seconds = [run("marginalia", "run", "scans", "-o", f"out{count}", cwd=folder, cores=count).wall for count in (1, 2)]
     report(
         "marginalia run, pages/s",
         {

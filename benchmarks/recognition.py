@@ -3,19 +3,17 @@
 usage: recognition.py [models] [language] [bitonal] [confidence] [words] [masked] [--keep DIR]
 """
 
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-import cv2
 import numpy as np
-from harness import CURSIVE, error_rates, hands, main, manuscripts, process, report, run
+from harness import CURSIVE, altered, binarised, error_rates, hands, main, manuscripts, process, report
 from lxml import etree
 from rapidfuzz.distance import Levenshtein
 
 from ocrd_htrmix.adapting.ranking import estimate_cer
 from ocrd_htrmix.decoding.reading import Glyph, Reading
-from ocrd_marginalia.segmentation.words import WORD, shapes_of
+from ocrd_htrmix.engines.words import WORD, shapes_of
 
 
 def read(folder: Path, group: str, **parameters: object) -> None:
@@ -35,32 +33,15 @@ def language(root: Path) -> None:
 def masked(root: Path) -> None:
     """On the three cursive manuscripts, whose French a multilingual BERT knows; the others count as unread."""
     folder = hands(root)
-    parameters = '{"masked_model": "google-bert/bert-base-multilingual-cased", "textequiv_level": "line"}'
-    run(
-        "ocrd-htrmix-recognize",
-        "-I",
-        "LINES",
-        "-O",
-        "bert",
-        "-g",
-        "p0021..p0032",
-        "-p",
-        parameters,
-        "--overwrite",
-        cwd=folder,
-    )
+    bert = "google-bert/bert-base-multilingual-cased"
+    process(folder, "htrmix-recognize", "LINES", "bert", "-g", "p0021..p0032", masked_model=bert)
     report(
         "CER, bert", {name: rate for name, rate in error_rates(folder, "bert").items() if name in ["cursive", *CURSIVE]}
     )
 
 
 def bitonal(root: Path) -> None:
-    folder = Path(shutil.copytree(hands(root), root / "bitonal", dirs_exist_ok=True))
-    for scan in (folder / "IMG").glob("*.jpg"):
-        grey = cv2.imread(str(scan), cv2.IMREAD_GRAYSCALE)
-        binary = cv2.adaptiveThreshold(grey, 255, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY, 51, 20)
-        scan.write_bytes(cv2.imencode(".png", binary)[1].tobytes())
-    read(folder, "bitonal", textequiv_level="line")
+    read(altered(hands(root), "bitonal", binarised), "bitonal", textequiv_level="line")
 
 
 def line_pairs(truths: Path, results: Path) -> Iterator[tuple[str, etree._Element]]:

@@ -1,10 +1,11 @@
 """Reading text, and writing files and folders so that a kill never leaves half of one."""
 
+import json
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from .errors import InputError
 
@@ -16,6 +17,11 @@ def read_text(file: Path) -> str:
         raise InputError(f"{file}: not UTF-8 text; save it as UTF-8") from None
     except OSError as error:
         raise InputError(f"{file}: {error.strerror}") from None
+
+
+def ocrd_tools() -> dict[str, Any]:
+    """The descriptions of our three processors."""
+    return json.loads(read_text(Path(__file__).with_name("ocrd-tool.json")))["tools"]
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -43,6 +44,14 @@ def parse_points(text: str | None) -> Points | None:
     """Read "x,y x,y" or "x y x y"."""
     numbers = np.array((text or "").replace(",", " ").split(), float)
     return numbers.reshape(-1, 2) if len(numbers) >= 2 and len(numbers) % 2 == 0 else None
+
+
+def page_points(element: Any) -> Points | None:
+    """Of a Coords or Baseline element. Before 2013, PAGE had a child for each point."""
+    if element is None:
+        return None
+    children = (f"{point.get('x')},{point.get('y')}" for point in element.iterfind("{*}Point"))
+    return parse_points(element.get("points") or " ".join(children))
 
 
 def box_outline(left: float, top: float, right: float, bottom: float) -> Points:

@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
+from ocrd_htrmix.files import ocrd_tools
 from ocrd_htrmix.store import StoredModel, open_model
 
 HOME = Path(__file__).parent / "models"
 DETECTOR = "detector"
 LINE_FINDER = "line finder"
-THRESHOLD = 0.6  # the default of the parameter `threshold`
+THRESHOLD = ocrd_tools()["ocrd-marginalia-detect"]["parameters"]["threshold"]["default"]
 
 
 def find_detector(name: str) -> StoredModel | Path:

@@ -4,13 +4,12 @@ import json
 from importlib.resources import files
 from pathlib import Path
 
-from ocrd_htrmix.files import read_text, write_atomically
+from ocrd_htrmix.files import ocrd_tools, read_text, write_atomically
 
 
 def register_tools() -> Path:
     """Merge ours into that file, and return its path."""
     registry = Path(str(files("ocrd") / "ocrd-all-tool.json"))
     known = json.loads(read_text(registry)) if registry.exists() else {}
-    ours = json.loads(read_text(Path(__file__).with_name("ocrd-tool.json")))["tools"]
-    write_atomically(registry, json.dumps(known | ours, indent=1).encode())
+    write_atomically(registry, json.dumps(known | ocrd_tools(), indent=1).encode())
     return registry

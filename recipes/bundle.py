@@ -29,7 +29,7 @@ class Card:
     groups: set[str]
 
 
-RECOGNIZERS = {
+LINE_MODELS = {
     "medieval": Card("medieval", "Book hands and documentary hands, 9th to 16th century", GRAPHEMIC, READERS),
     "gothic": Card("medieval/gothic", "Textualis and rotunda", GRAPHEMIC, READERS),
     "bastarda": Card("medieval/bastarda", "Bastarda, hybrida and Gothic cursives", GRAPHEMIC, READERS),
@@ -47,6 +47,16 @@ RECOGNIZERS = {
         "As printed, with long s and superscript e. Ligatures are split, and all hyphens are `-`.",
         READERS,
     ),
+    "attention": Card(
+        "attention",
+        "Single words, mostly of medieval hands; a slim AttentionHTR",
+        "Graphemic, like `medieval`, and less accurate than it. Its training words were cut from the lines by CTC "
+        "alignment with the bundled line models, so their boundaries are model-labelled.",
+        {"gothic", "bastarda", "cursive"},
+    ),
+    "words": Card(
+        "words", "Tells letters, spaces and punctuation apart", "Latin script only.", HANDS | {"print", "incunabula"}
+    ),
 }
 PAGE_MODELS = {
     "notes": Card(
@@ -59,9 +69,6 @@ PAGE_MODELS = {
     ),
     "lines": Card(
         "lines", "Marks baselines, script size and orientation", "Latin script only.", HANDS | {"print", "incunabula"}
-    ),
-    "words": Card(
-        "words", "Tells letters, spaces and punctuation apart", "Latin script only.", HANDS | {"print", "incunabula"}
     ),
 }
 
@@ -96,7 +103,7 @@ def bundle(source: Path, target: Path, card: Card) -> None:
 
 
 if __name__ == "__main__":
-    for package, cards in ("ocrd_htrmix", RECOGNIZERS), ("ocrd_marginalia", PAGE_MODELS):
+    for package, cards in ("ocrd_htrmix", LINE_MODELS), ("ocrd_marginalia", PAGE_MODELS):
         for name, card in cards.items():
             if name in (sys.argv[2:] or cards):
                 bundle(Path(sys.argv[1], card.folder), HERE.parent / package / "models" / name, card)

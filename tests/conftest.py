@@ -39,7 +39,7 @@ def read_once(tmp_path_factory, sample):
 
 
 @pytest.fixture
-def book(read_once, tmp_path, monkeypatch):
+def read_book(read_once, tmp_path, monkeypatch):
     """The working directory: a workspace with the sample page, read into OCR-D-OCR."""
     monkeypatch.chdir(shutil.copytree(read_once, tmp_path / "book"))
     return tmp_path / "book"

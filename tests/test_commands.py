@@ -81,6 +81,8 @@ def test_the_wheel_holds_the_tool_file_and_all_models(tmp_path):
     subprocess.run([sys.executable, "-m", "build", "-w", "-o", tmp_path, source], check=True, capture_output=True)
     wheel = zipfile.ZipFile(next(tmp_path.glob("*.whl")))
     models = {file.relative_to(ROOT).as_posix(): file.stat().st_size for file in ROOT.glob("ocrd_*/models/*/*")}
+    site = [file.relative_to(ROOT).as_posix() for file in ROOT.glob("ocrd_marginalia/report/site/*")]
+    assert site and set(site) <= set(wheel.namelist())
     assert models and set(models) <= set(wheel.namelist()) and sum(models.values()) < 60e6
     for package in "ocrd_htrmix", "ocrd_marginalia":
         assert json.loads(wheel.read(f"{package}/ocrd-tool.json")) == TOOLS
@@ -88,7 +90,14 @@ def test_the_wheel_holds_the_tool_file_and_all_models(tmp_path):
 
 def test_the_model_list_names_each_model_and_its_card():
     listing = launch("htrmix", "models").stdout
-    assert re.findall(r"^\w+", listing, re.MULTILINE) == ["bastarda", "cursive", "gothic", "medieval", "print"]
+    assert re.findall(r"^\w+", listing, re.MULTILINE) == [
+        "attention",
+        "bastarda",
+        "cursive",
+        "gothic",
+        "medieval",
+        "print",
+    ]
     assert all(
         "CC-BY" in Path(card).read_text(encoding="utf-8") for card in re.findall(r"^ +(.*)", listing, re.MULTILINE)
     )

@@ -7,6 +7,7 @@ import subprocess
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 from helpers import BIN, assert_valid, launch, make_workspace, process, regions_xml, snapshot
 from ocrd import Resolver
@@ -49,11 +50,20 @@ def wait_until(ready):
     pytest.fail("timed out")
 
 
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
 def test_a_killed_run_goes_on_without_redoing_pages(book):
     folder = book(8)
     with subprocess.Popen([BIN / SEGMENT[0], *SEGMENT[1:]], cwd=folder, stderr=subprocess.DEVNULL) as running:
         wait_until(lambda: len(list(folder.glob("OUT/*.xml"))) >= 2)
+        workers = psutil.Process(running.pid).children()
         running.kill()
+    wait_until(lambda: not any(map(is_alive, workers)))
     finished = {file: file.stat().st_mtime_ns for file in folder.glob("OUT/*.xml")}
     assert (
         f"{8 - len(finished)} pages processed, {len(finished)} done before, 0 failed"
@@ -125,7 +135,10 @@ def test_parallel_pages_give_the_results_of_a_serial_run(book):
                 assert "2 pages processed, 1 done before" in done.stderr and "with 1 threads" in done.stderr
         finally:
             server.terminate()
+    assert (
+        "3 pages processed" in launch("ocrd-htrmix-recognize", "-I", "B", "-O", "D", cwd=folder).stderr
+    )  # our workers
     pages = {
-        re.search("<pc:Page .*", file.read_text(encoding="utf-8"), re.DOTALL)[0] for file in folder.glob("C/*.xml")
+        re.search("<pc:Page .*", file.read_text(encoding="utf-8"), re.DOTALL)[0] for file in folder.glob("[CD]/*.xml")
     }
     assert len(pages) == 1 and listed(folder, "C") == ["p1", "p2", "p3"]

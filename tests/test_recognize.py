@@ -26,7 +26,16 @@ def test_text_is_consistent_down_to_the_level_asked_for(tmp_path, sample, level)
     assert [page.find(f".//{{*}}{tag}") is not None for tag in ("Word", "Glyph")] == [level != "line", level == "glyph"]
     assert all(0 <= float(reading.get("conf")) <= 1 for reading in page.iter("{*}TextEquiv"))
     choices = [region.get("custom") for region in page.iter("{*}TextRegion")]
-    assert choices[0] == "htrmix {model:print;}" and "htrmix {model:cursive;}" in choices[1:]
+    assert choices[0] == "htrmix {model:print;}"
+
+
+def test_auto_reads_handwritten_notes_beside_print_as_cursive(tmp_path, sample):
+    body = regions_xml(sample.zones, text=False).replace(
+        '"marginalia"', '"marginalia" production="handwritten-cursive"'
+    )
+    page = process(make_workspace(tmp_path, sample.grey, body), Recognize, "IN", "OUT")
+    choices = [region.get("custom") for region in page.iter("{*}TextRegion")]
+    assert choices == [f"htrmix {{model:{name};}}" for name in ("print", "cursive", "cursive")]
 
 
 def test_words_and_glyphs_lie_on_their_ink(tmp_path, sample):

@@ -39,12 +39,12 @@ def open_report(tab, folder, *options):
     tab.goto((folder / "site/index.html").as_uri())
 
 
-def test_a_page_shows_its_notes_with_zoom_and_overlays(tab, book):
-    open_report(tab, book)
+def test_a_page_shows_its_notes_with_zoom_and_overlays(tab, read_book):
+    open_report(tab, read_book)
     assert tab.inner_text(".card b") == "2 notes"
     tab.click(".card")
     tab.wait_for_selector("article")
-    notes = Collection.open(book, "OCR-D-OCR").read("p1").notes
+    notes = Collection.open(read_book, "OCR-D-OCR").read("p1").notes
     assert tab.locator("article .reading").all_inner_texts() == [note.text for note in notes]
     assert tab.locator("blockquote").all_inner_texts() == [note.passage for note in notes]
     doubts = [line.text[place] for note in notes for line in note.lines for place in line.doubtful]
@@ -56,10 +56,10 @@ def test_a_page_shows_its_notes_with_zoom_and_overlays(tab, book):
     assert tab.locator("polygon.word").first.bounding_box()["width"] > 1.3 * width
 
 
-def test_search_forgives_an_error_and_marks_the_word_on_the_scan(tab, book):
-    open_report(tab, book)
+def test_search_forgives_an_error_and_marks_the_word_on_the_scan(tab, read_book):
+    open_report(tab, read_book)
     word = max(
-        (word for line in Collection.open(book, "OCR-D-OCR").read("p1").notes[0].lines for word in line.words),
+        (word for line in Collection.open(read_book, "OCR-D-OCR").read("p1").notes[0].lines for word in line.words),
         key=lambda word: len(word.text),
     )
     tab.fill("#query", "zzzzzz")
@@ -79,9 +79,9 @@ def test_text_stays_text(tab, tmp_path, sample):
     assert HOSTILE in tab.inner_text(".hit .reading") and tab.title() == tmp_path.name
 
 
-def test_corrections_survive_a_reload_and_become_ground_truth(tab, book):
-    open_report(tab, book)
-    lines = [line for note in Collection.open(book, "OCR-D-OCR").read("p1").notes for line in note.lines]
+def test_corrections_survive_a_reload_and_become_ground_truth(tab, read_book):
+    open_report(tab, read_book)
+    lines = [line for note in Collection.open(read_book, "OCR-D-OCR").read("p1").notes for line in note.lines]
     worst, second, *_ = sorted(lines, key=lambda line: line.confidence)
     tab.click("text=Correct readings")
     assert tab.input_value("#correction") == worst.text
@@ -94,13 +94,13 @@ def test_corrections_survive_a_reload_and_become_ground_truth(tab, book):
     with tab.expect_download() as download:
         tab.click("text=Save 2 corrections")
     invoke(marginalia, "correct", download.value.path())
-    assert_valid(book / "OCR-D-GT")
-    assert "ſcholion" in Collection.open(book, "OCR-D-GT").read("p1").text
+    assert_valid(read_book / "OCR-D-GT")
+    assert "ſcholion" in Collection.open(read_book, "OCR-D-GT").read("p1").text
     assert json.loads(invoke(htrmix, "eval", "-I", "OCR-D-GT", "--model", "cursive", "--json").stdout)["lines"] == 2
 
 
-def test_later_corrections_add_to_earlier_ones_and_stale_ones_change_nothing(book):
-    first, second, _ = Collection.open(book, "OCR-D-OCR").read("p1").notes[0].lines
+def test_later_corrections_add_to_earlier_ones_and_stale_ones_change_nothing(read_book):
+    first, second, _ = Collection.open(read_book, "OCR-D-OCR").read("p1").notes[0].lines
 
     def correct(original, fails=False, **changes):
         outline = " ".join(f"{x},{y}" for x, y in original.outline)
@@ -110,11 +110,11 @@ def test_later_corrections_add_to_earlier_ones_and_stale_ones_change_nothing(boo
 
     correct(first, text="one")
     correct(second, text="two")
-    assert Collection.open(book, "OCR-D-GT").read("p1").notes[0].text.startswith("one\ntwo\n")
-    before = snapshot(book)
+    assert Collection.open(read_book, "OCR-D-GT").read("p1").notes[0].text.startswith("one\ntwo\n")
+    before = snapshot(read_book)
     assert "has changed since" in correct(first, True, text="x", outline="1,1 2,2")
     assert "page p9 is not in" in correct(first, True, text="x", page="p9")
     assert "XML forbids" in correct(first, True, text="\x00")
     assert "not a file of corrections" in correct(first, True)
     assert "is no report" in invoke(marginalia, "report", "-o", ".", fails=True).output
-    assert snapshot(book) == before
+    assert snapshot(read_book) == before

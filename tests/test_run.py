@@ -32,6 +32,7 @@ def test_a_folder_with_a_bad_file_is_read_and_resumed(tmp_path, sample):
     assert_read(out / "text/Seite 2.txt", sample)
     assert_read(out / "text/Seite 10-0001.txt", sample)
     assert_valid(out / "OCR-D-OCR")
+    assert (out / "report/collection.js").read_text().count('"label"') == 2
     validation = launch(
         "ocrd", "workspace", "validate", "-s", "pixel_density", "--page-coordinate-consistency", "both", cwd=out
     )

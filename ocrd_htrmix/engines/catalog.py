@@ -1,6 +1,5 @@
 """Finds recognition models by name or path and tells their kind, without importing a framework."""
 
-import json
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from ..centring import USUAL_CENTRING, Centring
 from ..errors import InputError
-from ..files import read_text
+from ..files import ocrd_tools
 from ..foreign.cache import converted
 from ..foreign.checkpoints import LAYERS, Checkpoints, find_checkpoints
 from ..store import DESCRIPTION, StoredModel, bundled_models, open_model
@@ -80,7 +79,7 @@ def _locate(name: str) -> Path:
     for tool in _PROCESSOR, "ocrd-calamari-recognize":
         if found := next(filter(Path.exists, map(Path, list_resource_candidates(tool, name))), None):
             return found
-    resources = json.loads(read_text(HOME.parent / "ocrd-tool.json"))["tools"][_PROCESSOR]["resources"]
+    resources = ocrd_tools()[_PROCESSOR]["resources"]
     if name in [resource["name"] for resource in resources]:
         raise InputError(f"model {name}: not installed; run 'ocrd resmgr download {_PROCESSOR} {name}'")
     return Path(name)

@@ -90,7 +90,10 @@ class PageProcessor(Processor, Generic[Model]):
         sources = [files[0] for _, files in tasks.values()]
         with spread(self._make_page, sources, self._own_workers()) as results:
             self._begun = {source.ID: result for source, result in zip(sources, results, strict=True)}
-            outcomes = [self.process_workspace_handle_page_task(*page, task) for task, page in tasks.items()]
+            try:
+                outcomes = [self.process_workspace_handle_page_task(*page, task) for task, page in tasks.items()]
+            finally:
+                self._begun = {}  # a Processing Worker keeps this instance for other workspaces
         errors = [outcome for outcome in outcomes if isinstance(outcome, Exception)]
         summary = f"{outcomes.count(True)} pages processed, {outcomes.count(False)} done before, {len(errors)} failed"
         self.logger.log(logging.INFO if True in outcomes and not errors else logging.WARNING, summary)

@@ -12,7 +12,7 @@ from ocrd_utils import resource_filename
 
 from ..arrays import Points
 from ..geometry import as_area, baseline_pitch, bounds, fit_outlines, outline_or_band
-from ..layout import box_outline, parse_points
+from ..layout import box_outline, page_points
 from .elements import points_text
 
 Element: TypeAlias = etree._Element
@@ -102,11 +102,8 @@ def _name(element: Element) -> str:
 
 
 def _points(element: Element | None) -> Points | None:
-    if element is None:
-        return None
-    old_style = " ".join(f"{point.get('x')},{point.get('y')}" for point in element.iterfind(_tag("Point")))
     try:
-        return parse_points(element.get("points") or old_style)
+        return page_points(element)
     except ValueError:
         return None
 

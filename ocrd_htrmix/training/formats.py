@@ -8,7 +8,7 @@ from lxml import etree
 
 from ..arrays import Points
 from ..errors import InputError
-from ..layout import Layout, Line, Zone, box_outline, parse_points
+from ..layout import Layout, Line, Zone, box_outline, page_points, parse_points
 from ..text import fingerprint
 
 Element: TypeAlias = etree._Element
@@ -33,7 +33,7 @@ def _read_page(file: Path, root: Element, page: Element) -> Layout:
             kind = region.get("type") or _custom_type(region) or ("" if tag == "TextRegion" else tag)
             lines = [_page_line(line) for line in region.iterfind("{*}TextLine")]
             angle = float(region.get("orientation") or page.get("orientation") or 0)
-            zones.append(Zone(kind, _page_points(region, "Coords"), lines, region.get("production", ""), angle))
+            zones.append(Zone(kind, page_points(region.find("{*}Coords")), lines, region.get("production", ""), angle))
     size = float(page.get("imageWidth") or 0), float(page.get("imageHeight") or 0)
     return Layout(file, page.get("imageFilename", ""), size, zones)
 
@@ -42,16 +42,8 @@ def _custom_type(element: Element) -> str:
     return element.get("custom", "").partition("structure {type:")[2].partition(";")[0]
 
 
-def _page_points(element: Element, child: str) -> Points | None:
-    found = element.find("{*}" + child)
-    if found is None:
-        return None
-    old_style = " ".join(f"{point.get('x')},{point.get('y')}" for point in found.iterfind("{*}Point"))
-    return parse_points(found.get("points") or old_style)
-
-
 def _page_line(element: Element) -> Line:
-    line = Line(element.get("id", ""), _page_points(element, "Coords"), _page_points(element, "Baseline"))
+    line = Line(element.get("id", ""), page_points(element.find("{*}Coords")), page_points(element.find("{*}Baseline")))
     line.kind = _custom_type(element)
     # The lowest index is the preferred reading. LAREX keeps corrections at 0, before the recogniser's at 1.
     if readings := sorted(element.iterfind("{*}TextEquiv"), key=lambda reading: int(reading.get("index", 0))):

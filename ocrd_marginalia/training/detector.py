@@ -11,15 +11,16 @@ from torch import Tensor, nn
 
 from ocrd_htrmix.errors import InputError
 from ocrd_htrmix.hardware import pick_device
-from ocrd_htrmix.store import StoredModel, pack_weights, save_model
+from ocrd_htrmix.store import StoredModel
 from ocrd_htrmix.training.loop import Plan, fit
-from ocrd_htrmix.training.stage import checkpoint_file, forget_checkpoints
+from ocrd_htrmix.training.stage import checkpoint_file
 
 from ..catalog import DETECTOR
 from ..detection.classes import NOTES, Kind
 from ..detection.detector import Detector, load_network, settle
 from ..detection.networks import ARCHITECTURES, CHANNELS, PageNetwork
 from ..synthesis.pages import LabelledPage, Synthesiser
+from .saving import save_trained
 from .wear import wear
 
 _PAGES_PER_SHARD = 2
@@ -58,13 +59,11 @@ def train_detector(
         "notes": notes,
         "steps": plan.steps,
     }
-    card = (
-        f"# {output.resolve().name}\n\nA detector for `ocrd-marginalia-detect -P model FOLDER`: the network {name}, "
-        f"trained from {training['base']} on {len(pages)} pages with {notes} notes.\n"
+    purpose = (
+        f"A detector for `ocrd-marginalia-detect -P model FOLDER`: the network {name}, "
+        f"trained from {training['base']} on {len(pages)} pages with {notes} notes."
     )
-    description = {"kind": DETECTOR, "network": name, "training": training}
-    save_model(output, description, {"weights": pack_weights(network.state_dict())}, card)
-    forget_checkpoints(output)
+    save_trained(network, {"kind": DETECTOR, "network": name, "training": training}, purpose, output)
 
 
 def _with_known_layout(pages: Sequence[LabelledPage], detector: Detector) -> list[LabelledPage]:

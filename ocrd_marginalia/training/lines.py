@@ -13,16 +13,17 @@ from torch.nn import functional
 from ocrd_htrmix.arrays import Pixels, Points
 from ocrd_htrmix.geometry import band_around, baseline_pitch, transform
 from ocrd_htrmix.layout import Layout
-from ocrd_htrmix.store import StoredModel, pack_weights, save_model
+from ocrd_htrmix.store import StoredModel
 from ocrd_htrmix.training.loop import Plan, fit
 from ocrd_htrmix.training.sources import Source
-from ocrd_htrmix.training.stage import checkpoint_file, forget_checkpoints
+from ocrd_htrmix.training.stage import checkpoint_file
 
 from ..catalog import LINE_FINDER
 from ..contrast import as_batch, contrast_table
 from ..segmentation.network import CELL, LIFT, MULTIPLE, USUAL_SIZE, LineNet
 from ..segmentation.view import warp
 from .pages import AnnotatedPage, is_note, iterate_pages
+from .saving import save_trained
 from .wear import wear
 
 _CROP = 256, 384
@@ -51,11 +52,8 @@ def train_line_finder(sources: Sequence[Source], base: StoredModel | None, plan:
         checkpoint_file(output, network, (plan, [page.image.name for page in pages])),
     )
     description = {"kind": LINE_FINDER, "training": {"pages": len(pages), "steps": plan.steps}}
-    card = (
-        f"# {output.resolve().name}\n\nA line finder for `ocrd-marginalia-segment -P model`, from {len(pages)} pages.\n"
-    )
-    save_model(output, description, {"weights": pack_weights(network.state_dict())}, card)
-    forget_checkpoints(output)
+    purpose = f"A line finder for `ocrd-marginalia-segment -P model`, from {len(pages)} pages."
+    save_trained(network, description, purpose, output)
 
 
 def _has_baselines(layout: Layout) -> bool:

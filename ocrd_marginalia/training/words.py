@@ -9,10 +9,12 @@ import torch
 from ocrd_htrmix.engines.catalog import WORD_SPLITTER
 from ocrd_htrmix.engines.words import SHAPES, shapes_of
 from ocrd_htrmix.networks.ctc import WordNet
-from ocrd_htrmix.store import StoredModel, pack_weights, save_model
+from ocrd_htrmix.store import StoredModel
 from ocrd_htrmix.training.groundtruth import Sample
 from ocrd_htrmix.training.loop import Plan
-from ocrd_htrmix.training.stage import Stage, forget_checkpoints, train_stage
+from ocrd_htrmix.training.stage import Stage, train_stage
+
+from .saving import save_trained
 
 
 def train_word_splitter(samples: Sequence[Sample], base: StoredModel | None, plan: Plan, output: Path) -> None:
@@ -23,6 +25,6 @@ def train_word_splitter(samples: Sequence[Sample], base: StoredModel | None, pla
     lines = [replace(sample, text=shapes_of(sample.text)) for sample in samples]
     train_stage(network, SHAPES, lines, [], Stage(plan, 0, 20480), output)
     description = {"kind": WORD_SPLITTER, "training": {"lines": len(lines), "steps": plan.steps}}
-    card = f"# {output.resolve().name}\n\nA `word_model` for `ocrd-marginalia-segment`, from {len(lines)} lines.\n"
-    save_model(output, description, {"weights": pack_weights(network.state_dict())}, card)
-    forget_checkpoints(output)
+    save_trained(
+        network, description, f"A `word_model` for `ocrd-marginalia-segment`, from {len(lines)} lines.", output
+    )
