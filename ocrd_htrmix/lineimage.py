@@ -12,6 +12,8 @@ MAX_ASPECT = 200  # widest line, in line heights
 WORKING_THICKNESS = 56  # px; thicker lines are shrunk first, so that sampling does not alias
 WINDOW = 8.2  # height of the line image, in mean distances of the ink from its centre line
 STROKE_SPACING = 0.225  # in heights of the line image
+_VALLEY, _RISE = 0.3, 0.09  # in heights of the peak of the row profile
+_GROWTH = 0.15  # in thicknesses; outlines often clip ascenders and accents
 FAINTEST_INK = 20  # less contrast than this is not stretched to black
 
 
@@ -67,28 +69,31 @@ def cut_line(page: Pixels, outline: Points, baseline: Points | None, height: int
         raise UnusableLine(f"more than {MAX_ASPECT} times as wide as high")
 
     step = max(1.0, thickness / WORKING_THICKNESS)
-    ink, origin, zoom = _masked_ink(page, outline, 1 / step, thickness)
+    ink, wider_ink, origin, zoom = _masked_ink(page, outline, 1 / step, thickness)
 
-    def sample(columns: Floats, middle: Floats, rows: Floats) -> tuple[Pixels, Points]:
+    def sample(source: Pixels, columns: Floats, middle: Floats, rows: Floats) -> tuple[Pixels, Points]:
         centre = np.column_stack([columns, middle]) @ axes
         start, stride = (centre - origin + 0.5) * zoom - 0.5, np.outer(rows, axes[1] * zoom)
         x, y = (np.add.outer(stride[:, k].astype(np.float32), start[:, k].astype(np.float32)) for k in (0, 1))
-        return cv2.remap(ink, x, y, cv2.INTER_LINEAR), centre
+        return cv2.remap(source, x, y, cv2.INTER_LINEAR), centre
 
     offsets = v - np.interp(u, base_u, base_v)
     columns = np.arange(u.min(), u.max() + 1, 2 * step)
     rows = np.arange(offsets.min(), offsets.max() + 1, step)
     guide = _smooth(np.interp(columns, base_u, base_v), thickness / step / 4)
-    drift, spread = _ink_band(sample(columns, guide, rows)[0], rows, thickness / step)
+    strip = sample(ink, columns, guide, rows)[0]
+    own = _own_rows(strip)
+    thickness = min(thickness, float(np.ptp(rows[own])) + step)
+    drift, spread = _ink_band(strip[own], rows[own], thickness / step)
 
     pitch = max(float(np.clip(spread * WINDOW, 0.6 * thickness, 1.6 * thickness)), length / MAX_ASPECT) / height
     columns_at_pitch = np.arange(u.min(), u.max() + pitch, pitch)
     core = np.linspace(-0.08, 0.08, 5) * height * pitch
-    strokes = sample(columns_at_pitch, np.interp(columns_at_pitch, columns, guide + drift), core)[0]
+    strokes = sample(ink, columns_at_pitch, np.interp(columns_at_pitch, columns, guide + drift), core)[0]
     stride = pitch * _sprawl(strokes, height)
     final_columns = np.arange(u.min(), u.max() + stride, stride)
     middle = np.interp(final_columns, columns, guide + drift)
-    pixels, centre = sample(final_columns, middle, (np.arange(height) - 0.52 * height) * pitch)
+    pixels, centre = sample(wider_ink, final_columns, middle, (np.arange(height) - 0.52 * height) * pitch)
     return LineImage(pixels, centre, axes[1] * pitch)
 
 
@@ -106,9 +111,11 @@ def _guide(outline: Points, baseline: Points | None, angle: float) -> Points:
     return outline.mean(0) + np.array([-along, along])
 
 
-def _masked_ink(page: Pixels, outline: Points, scale: float, thickness: float) -> tuple[Pixels, Points, Points]:
-    """Full-contrast ink inside the outline, with the origin and zoom that lead there from the page."""
-    x, y, width, height = cv2.boundingRect(outline)
+def _masked_ink(page: Pixels, outline: Points, scale: float, thickness: float) -> tuple[Pixels, Pixels, Points, Points]:
+    """Full-contrast ink inside the outline and a little beyond it, and the origin and zoom from the page to there."""
+    growth = _GROWTH * thickness
+    corners = np.clip(np.vstack([outline - growth, outline + growth]), 0, np.array(page.shape[::-1]) - 1)
+    x, y, width, height = cv2.boundingRect(corners.astype(np.float32))
     grey = rescale(page[y : y + height, x : x + width], scale)
     origin, zoom = np.array([x, y]), np.array([grey.shape[1] / width, grey.shape[0] / height])
     mask = np.zeros_like(grey)
@@ -117,7 +124,22 @@ def _masked_ink(page: Pixels, outline: Points, scale: float, thickness: float) -
     share = np.cumsum(cv2.calcHist([ink], [0], mask, [256], [0, 256]))
     paper, black = np.searchsorted(share, share[-1] * np.array([0.4, 0.985]))
     table = np.clip((np.arange(256) - paper) * 255 / max(black - paper, FAINTEST_INK), 0, 255).astype(np.uint8)
-    return cv2.LUT(ink, table) & mask, origin, zoom
+    ink, reach = cv2.LUT(ink, table), 2 * round(growth * scale) + 1
+    return ink & mask, ink & cv2.dilate(mask, np.ones((reach, reach), np.uint8)), origin, zoom
+
+
+def _own_rows(strip: Pixels) -> slice:
+    """A loose outline takes in parts of the next lines: beyond a deep valley, the ink rises again."""
+    edges = np.diff(strip.astype(np.float32), axis=1)  # blind to underlines and the bars of t
+    profile = _smooth(np.square(edges).sum(1), len(strip) / 40)
+    core = int(np.argmax(profile * np.hanning(len(profile) + 2)[1:-1]))
+    reaches = []
+    for side in profile[core::-1], profile[core:]:
+        floor = np.minimum.accumulate(side)
+        rises = np.flatnonzero((floor < _VALLEY * side[0]) & (side - floor > _RISE * side[0]))
+        reaches.append(int(side[: rises[0]].argmin()) if len(rises) else len(side) - 1)
+    # A few accents can look like that too, but leave too few rows for a line.
+    return slice(core - reaches[0], core + reaches[1] + 1) if sum(reaches) > len(strip) / 4 else slice(None)
 
 
 def _ink_band(strip: Pixels, rows: Floats, smoothing: float) -> tuple[Floats, float]:

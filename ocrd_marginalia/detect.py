@@ -16,6 +16,7 @@ from ocrd_htrmix.page.processor import PageProcessor
 from .catalog import HOME, find_detector, find_line_finder
 from .detection.completion import complete_blocks
 from .detection.outlines import InkFitter
+from .detection.startup import import_torchvision
 from .placement import place
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ class Detect(PageProcessor[tuple["Detector", "LearnedLines"]]):
         self._stored = find_detector(self.locate(self.parameter["model"]))
 
     def load(self) -> tuple["Detector", "LearnedLines"]:
+        import_torchvision()
         from .detection.detector import Detector, load_network
         from .segmentation.learned import LearnedLines
 

@@ -27,12 +27,18 @@ class Card:
     summary: str
     details: str
     groups: set[str]
+    decoding: dict[str, float] | None = None
 
 
+MEDIEVAL_DECODING = {"weight": 0.35, "bonus": 0.8, "space_cost": 0.9}
 LINE_MODELS = {
-    "medieval": Card("medieval", "Book hands and documentary hands, 9th to 16th century", GRAPHEMIC, READERS),
-    "gothic": Card("medieval/gothic", "Textualis and rotunda", GRAPHEMIC, READERS),
-    "bastarda": Card("medieval/bastarda", "Bastarda, hybrida and Gothic cursives", GRAPHEMIC, READERS),
+    "medieval": Card(
+        "medieval", "Book hands and documentary hands, 9th to 16th century", GRAPHEMIC, READERS, MEDIEVAL_DECODING
+    ),
+    "gothic": Card("medieval/gothic", "Textualis and rotunda", GRAPHEMIC, READERS, MEDIEVAL_DECODING),
+    "bastarda": Card(
+        "medieval/bastarda", "Bastarda, hybrida and Gothic cursives", GRAPHEMIC, READERS, MEDIEVAL_DECODING
+    ),
     "cursive": Card(
         "cursive",
         "Cursive hands, 16th to 21st century, mostly French",
@@ -94,6 +100,7 @@ def card_text(name: str, card: Card, training: dict[str, object]) -> str:
 
 def bundle(source: Path, target: Path, card: Card) -> None:
     description = json.loads((source / "model.json").read_text(encoding="utf-8")) | {"summary": card.summary}
+    description |= {"decoding": card.decoding} if card.decoding else {}
     shutil.rmtree(target, ignore_errors=True)
     target.mkdir(parents=True)
     for file in description["files"].values():

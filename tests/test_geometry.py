@@ -104,3 +104,11 @@ def test_seams_are_the_cheapest_paths(seed):
     for cost, path in zip(costs, cheapest_paths(costs), strict=True):
         cheapest = min(price(cost, other) for other in itertools.product(range(4), repeat=cost.shape[1]))
         assert price(cost, path) == pytest.approx(cheapest, abs=1e-5)
+
+
+@given(st.integers(1, 27), st.integers(0, 22), st.integers(0, 22))
+def test_an_outline_that_takes_in_the_next_lines_does_not_shrink_the_script(sample, number, above, below):
+    line = sample.zones[0].lines[number]
+    loose = line.outline + [(0, -above), (0, -above), (0, below), (0, below)]
+    heights = [np.hypot(*cut_line(sample.grey, outline, line.baseline, 40).down) for outline in (line.outline, loose)]
+    assert heights[1] < 1.25 * heights[0]

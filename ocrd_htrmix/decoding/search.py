@@ -13,8 +13,8 @@ from .ngram import ORDER, Predictor
 Token = tuple[int, int]  # a class, and the frame where it starts
 
 BEAM_WIDTH = 8
-_FAINTEST_CANDIDATE = 0.01
-_BEAM_DEPTH = 0.003  # a prefix less likely than this share of the best is dropped
+_FAINTEST_CANDIDATE = 0.02
+_BEAM_DEPTH = 0.015  # a prefix less likely than this share of the best is dropped
 
 
 def best_path(frames: Floats) -> list[Token]:
@@ -28,6 +28,8 @@ class Language:
     """An even mixture of character models, and how much say it has."""
 
     predictors: Sequence[Predictor]
+    space: int = -1  # its class
+    space_cost: float = 0  # keeps the model from parting words that the scribe joined
     weight: float = 0.45
     bonus: float = 1.2  # for each character; offsets the model's taste for short lines
 
@@ -35,7 +37,8 @@ class Language:
         probability = 0.0
         for predictor in self.predictors:
             probability += predictor.probability(context, following)
-        return (probability / len(self.predictors)) ** self.weight * math.exp(self.bonus)
+        bonus = self.bonus - self.space_cost * (following == self.space)
+        return (probability / len(self.predictors)) ** self.weight * math.exp(bonus)
 
 
 def beam_search(frames: Floats, language: Language) -> list[Token]:

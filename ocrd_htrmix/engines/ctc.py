@@ -29,11 +29,12 @@ class CtcRecognizer(Recognizer):
     def __init__(self, name: str, model: Model, device: torch.device) -> None:
         self.name, self.format, self.alphabet = name, model.format, model.alphabet
         self.networks = [prepare_for_inference(cast(LineNetwork, network), device) for network in model.networks]
-        self._languages = list(model.languages.values())
+        self._languages, self._decoding = list(model.languages.values()), model.decoding
 
     @cached_property
     def language(self) -> Language:
-        return Language([Predictor(language, self.alphabet) for language in self._languages])
+        space = self.alphabet.characters.find(" ") + 1 or -1
+        return Language([Predictor(language, self.alphabet) for language in self._languages], space, **self._decoding)
 
     def read_lines(self, inks: Sequence[Pixels]) -> list[Reading]:
         chunks = (inks[start : start + _LINES_AT_ONCE] for start in range(0, len(inks), _LINES_AT_ONCE))

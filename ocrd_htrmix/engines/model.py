@@ -38,6 +38,7 @@ class Model:
     languages: dict[str, CharacterModel] = field(default_factory=dict)  # of all hands, the style and the document
     training: dict[str, Any] = field(default_factory=dict)
     centring: Centring = ()
+    decoding: dict[str, float] = field(default_factory=dict)  # settings of `Language` that suit these weights
 
     @classmethod
     def untrained(cls, architecture: str, normalization: Normalization) -> "Model":
@@ -55,9 +56,8 @@ class Model:
         files = {role: stored.file(role) for role in ("language", "style", "document")}
         languages = {role: CharacterModel.read(file) for role, file in files.items() if file}
         normalization = Normalization(**stored["normalization"])
-        return cls(
-            stored["network"], alphabet, normalization, networks, languages, stored["training"], centring_of(stored)
-        )
+        details = stored["training"], centring_of(stored), stored.description.get("decoding", {})
+        return cls(stored["network"], alphabet, normalization, networks, languages, *details)
 
     @property
     def format(self) -> LineFormat:
@@ -79,6 +79,7 @@ class Model:
             "alphabet": self.alphabet.characters,
             "normalization": asdict(self.normalization),
             "centring": self.centring,
+            "decoding": self.decoding,
             "training": self.training,
         }
         tensors = {f"weights{k}": pack_weights(net.state_dict(), exact) for k, net in enumerate(self.networks)}
@@ -106,7 +107,7 @@ class Model:
                     weights[name] = fresh
             network.load_state_dict(weights)
             networks.append(network.eval())
-        return replace(self, alphabet=alphabet, networks=networks, languages=dict(self.languages))
+        return replace(self, alphabet=alphabet, networks=networks, languages=dict(self.languages), decoding={})
 
 
 def _relative(character: str, known: str) -> str:

@@ -16,6 +16,7 @@ from torchvision.models.detection.faster_rcnn import FastRCNNPredictor, TwoMLPHe
 from torchvision.models.detection.image_list import ImageList
 from torchvision.models.detection.roi_heads import RoIHeads
 from torchvision.models.detection.rpn import RegionProposalNetwork
+from torchvision.models.resnet import BasicBlock
 from torchvision.ops import FrozenBatchNorm2d, MultiScaleRoIAlign, box_area
 
 from ocrd_htrmix.arrays import Pixels
@@ -107,10 +108,11 @@ class _CompactBackbone(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.resnet = resnet18()
-        del self.resnet.layer4, self.resnet.fc
-        self.resnet.conv1 = nn.Conv2d(1, 64, 7, 2, 3, bias=False)
-        fold_batch_norm(self.resnet)
+        layers = {
+            f"layer{k}": nn.Sequential(_folded_block(inputs, outputs), _folded_block(outputs, outputs))
+            for k, (inputs, outputs) in enumerate(((64, 64), (64, 128), (128, 256)), 1)
+        }
+        self.resnet = nn.ModuleDict({"conv1": nn.Conv2d(1, 64, 7, 2, 3), **layers})
         self.resnet.conv1.requires_grad_(False)
         self.resnet.layer1.requires_grad_(False)
         self.top = _normed(256, 128, stride=2)
@@ -132,6 +134,15 @@ class _CompactBackbone(nn.Module):
         for k in 1, 0:
             levels[k] = levels[k] + nn.functional.interpolate(levels[k + 1], scale_factor=2)
         return OrderedDict((str(k), self.smooth[k](level).float()) for k, level in enumerate(levels))
+
+
+def _folded_block(inputs: int, outputs: int) -> BasicBlock:
+    """With its batch norms merged into the convolutions."""
+    stride = outputs // inputs
+    shortcut = nn.Sequential(nn.Conv2d(inputs, outputs, 1, stride)) if stride > 1 else None
+    block = BasicBlock(inputs, outputs, stride, shortcut, norm_layer=nn.Identity)
+    block.conv1.bias, block.conv2.bias = (nn.Parameter(torch.zeros(outputs)) for _ in range(2))
+    return block
 
 
 def _max_pool(planes: Tensor) -> Tensor:
