@@ -75,15 +75,16 @@ def test_a_workspace_group(tmp_path, sample):
         read(tmp_path / "mets.xml", "GT")
 
 
-@pytest.mark.parametrize("zipped", [False, True])
-def test_line_images_with_text_files(tmp_path, sample, zipped):
+@pytest.mark.parametrize("given", ["lines", "zips/lines.zip", "zips"])
+def test_line_images_with_text_files(tmp_path, sample, given):
     folder = tmp_path / "lines"
     folder.mkdir()
     for name, text in ("a", "\ufeffnota  be\u0301ne\r\n"), ("b", ""), ("c", "one\ntwo"):
         Image.fromarray(sample.grey[380:425, 950:1100]).save(folder / f"{name}.nrm.PNG")
         (folder / f"{name}.gt.txt").write_bytes(text.encode())
     (folder / "d.gt.txt").write_text("no image")
-    truth = read(tmp_path / shutil.make_archive(tmp_path / "lines", "zip", folder) if zipped else folder)
+    shutil.copy(shutil.make_archive(tmp_path / "zips/lines", "zip", folder), folder)
+    truth = read(tmp_path / given)
     assert texts(truth) == ["nota béne"]
     assert set(truth.rejected) == {"without text", "with several lines of text for one image", "image not found"}
 

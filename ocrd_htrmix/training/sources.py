@@ -38,19 +38,25 @@ def manuscripts_in(
     if source.group:
         mets = path / "mets.xml" if path.is_dir() else path
         yield {mets.resolve().parent.name: _group_files(mets, source.group)}
-    elif path.is_dir():
-        yield _by_folder(path, path.resolve().name, suffixes)
-    elif path.suffix.lower() == ".zip":
+    elif path.is_dir() and (found := _by_folder(path, path.resolve().name, suffixes)):
+        yield found
+    elif path.is_dir() or path.suffix.lower() == ".zip":
+        # Archives in a folder count only if nothing is unpacked there, so that no line comes twice.
+        archives = sorted(path.rglob("[!.]*.[zZ][iI][pP]")) if path.is_dir() else [path]
         with tempfile.TemporaryDirectory() as folder:
-            _unzip(path, folder)
-            yield _by_folder(Path(folder), path.stem, suffixes)
+            unpacked: dict[str, list[Path]] = {}
+            for number, archive in enumerate(archives):
+                _unzip(archive, place := Path(folder, str(number)))
+                for name, files in _by_folder(place, archive.stem, suffixes).items():
+                    unpacked.setdefault(name, []).extend(files)
+            yield unpacked
     elif path.name.lower().endswith("mets.xml"):
         raise InputError(f"{path}: name the workspace with -m and its ground truth group with -I")
     else:
         yield {path.resolve().parent.name: [path]}
 
 
-def _unzip(archive: Path, folder: str) -> None:
+def _unzip(archive: Path, folder: Path) -> None:
     try:
         with zipfile.ZipFile(archive) as opened:
             if sum(entry.file_size for entry in opened.infolist()) > MAX_UNZIPPED_BYTES:
