@@ -30,7 +30,7 @@ class Card:
     decoding: dict[str, float] | None = None
 
 
-MEDIEVAL_DECODING = {"weight": 0.35, "bonus": 0.8, "space_cost": 0.9}
+MEDIEVAL_DECODING = {"weight": 0.35, "bonus": 0.8, "space_cost": 0.9, "faintest": 0.02}
 LINE_MODELS = {
     "medieval": Card(
         "medieval", "Book hands and documentary hands, 9th to 16th century", GRAPHEMIC, READERS, MEDIEVAL_DECODING
@@ -46,6 +46,7 @@ LINE_MODELS = {
         "superscript vowels, learnt from German print, rendered text and present-day place names. It has seen no "
         "Kurrent, and accuracy on German manuscripts was never measured.",
         READERS,
+        {"weight": 0.55, "bonus": 1.3, "faintest": 0.006},
     ),
     "print": Card(
         "print",

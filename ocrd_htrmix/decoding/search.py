@@ -13,8 +13,6 @@ from .ngram import ORDER, Predictor
 Token = tuple[int, int]  # a class, and the frame where it starts
 
 BEAM_WIDTH = 8
-_FAINTEST_CANDIDATE = 0.02
-_BEAM_DEPTH = 0.015  # a prefix less likely than this share of the best is dropped
 
 
 def best_path(frames: Floats) -> list[Token]:
@@ -32,6 +30,7 @@ class Language:
     space_cost: float = 0  # keeps the model from parting words that the scribe joined
     weight: float = 0.45
     bonus: float = 1.2  # for each character; offsets the model's taste for short lines
+    faintest: float = 0.01  # a less likely class is not tried; a prefix below half this share of the best is dropped
 
     def factor(self, context: tuple[int, ...], following: int) -> float:
         probability = 0.0
@@ -45,7 +44,7 @@ def beam_search(frames: Floats, language: Language) -> list[Token]:
     """CTC prefix search. Only classes that the network itself considers are tried."""
     tree = _PrefixTree()
     beams = {0: (1.0, 0.0)}  # prefix: probability of ending in a blank, and in its last class
-    for frame, candidates in _candidates(frames):
+    for frame, candidates in _candidates(frames, language.faintest):
         following: dict[int, tuple[float, float]] = {}
         is_open = len(beams) > 1 or len(candidates) > 1  # else there is nothing for the language model to decide
         for prefix, (closed, opened) in beams.items():
@@ -59,18 +58,18 @@ def beam_search(frames: Floats, language: Language) -> list[Token]:
                 if reach := closed if number == last else closed + opened:
                     factor = language.factor(tree.contexts[prefix], number) if is_open else 1
                     _add(following, tree.extend(prefix, number, frame), 0, reach * probability * factor)
-        beams = _best(following, tree)
+        beams = _best(following, tree, language.faintest / 2)
     return tree.tokens(
         max(beams, key=lambda prefix: sum(beams[prefix]) * language.factor(tree.contexts[prefix], BLANK))
     )
 
 
-def _best(beams: dict[int, tuple[float, float]], tree: "_PrefixTree") -> dict[int, tuple[float, float]]:
+def _best(beams: dict[int, tuple[float, float]], tree: "_PrefixTree", depth: float) -> dict[int, tuple[float, float]]:
     """Of the prefixes that end alike, only the best stays: the language model cannot tell them apart any more."""
     ranked = sorted([(closed + opened, prefix, closed, opened) for prefix, (closed, opened) in beams.items()])
     top, kept, endings = ranked[-1][0], {}, set()
     for total, prefix, closed, opened in ranked[: -BEAM_WIDTH - 1 : -1]:
-        if total >= top * _BEAM_DEPTH and (ending := tree.contexts[prefix]) not in endings:
+        if total >= top * depth and (ending := tree.contexts[prefix]) not in endings:
             endings.add(ending)
             kept[prefix] = closed / top, opened / top
     return kept
@@ -81,9 +80,9 @@ def _add(beams: dict[int, tuple[float, float]], prefix: int, closed: float, open
     beams[prefix] = (before[0] + closed, before[1] + opened) if before else (closed, opened)
 
 
-def _candidates(frames: Floats) -> list[tuple[int, list[tuple[int, float]]]]:
+def _candidates(frames: Floats, faintest: float) -> list[tuple[int, list[tuple[int, float]]]]:
     """The likely classes of each frame, less the frames that just repeat a certain class."""
-    likely = frames >= np.minimum(frames.max(1, keepdims=True), _FAINTEST_CANDIDATE)
+    likely = frames >= np.minimum(frames.max(1, keepdims=True), faintest)
     likely[1:][(likely[1:] == likely[:-1]).all(1) & (likely[1:].sum(1) == 1)] = False
     rows, classes = np.nonzero(likely)
     by_frame: dict[int, list[tuple[int, float]]] = {}
