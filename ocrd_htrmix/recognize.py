@@ -6,8 +6,9 @@ from pathlib import Path
 from ocrd_models.ocrd_page import PageType, TextLineType, TextRegionType
 
 from .arrays import Pixels
-from .engines.catalog import AUTO, Options
+from .engines.catalog import AUTO, Options, Transformer
 from .engines.interface import Passage, Recognizer
+from .foreign.checkpoints import Checkpoints
 from .images import exact_grey
 from .lineimage import LineImage
 from .page.command import command_for
@@ -36,6 +37,12 @@ class Recognize(PageProcessor[Recognizer]):
     @property
     def grey(self) -> ToGrey:
         return exact_grey if self._options.follows_calamari else super().grey
+
+    @property
+    def workers(self) -> int:
+        """Large models use all cores by themselves, and a copy for each would fill the memory."""
+        is_large = self._options.masked_model or isinstance(self._options.found, Checkpoints | Transformer)
+        return 1 if is_large else super().workers
 
     def load(self) -> Recognizer:
         from .engines.loading import load_recognizer

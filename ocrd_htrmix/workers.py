@@ -40,7 +40,7 @@ def spread(
     """Yields for each item a function that waits for its result, or raises its error."""
     tasks = [partial(work, item) for item in items]
     workers, torch = min(workers, len(tasks)), sys.modules.get("torch")
-    if workers < 2 or (torch and torch.cuda.is_initialized()):
+    if workers < 2 or "tensorflow" in sys.modules or (torch and torch.cuda.is_initialized()):  # neither survives a fork
         yield tasks
         return
     # A child hangs on any thread pool that it inherits.

@@ -30,6 +30,11 @@ class Reader:
             Recognize(None, parameter={"model": str(model), "device": device}),
         ]
 
+    @property
+    def workers(self) -> int:
+        """How many processes with such a reader this machine can keep busy."""
+        return min(processor.workers for processor in self._processors)
+
     def read(self, image: str | Path | Image.Image | Pixels) -> Page:
         """`image` is a file, a Pillow image, or a grey or RGB array. Raises `InputError` if it cannot be used."""
         if isinstance(image, str | Path):

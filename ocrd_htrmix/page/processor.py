@@ -50,6 +50,10 @@ class PageProcessor(Processor, Generic[Model]):
     def grey(self) -> ToGrey:
         return to_grey
 
+    @property
+    def workers(self) -> int:
+        return worker_count(self.parameter["device"])
+
     def shutdown(self) -> None:
         self._loaded = None
 
@@ -109,7 +113,7 @@ class PageProcessor(Processor, Generic[Model]):
         """Ours need no METS server, since they only write files. Core's settings for pages take precedence."""
         if config.is_set("OCRD_MAX_PARALLEL_PAGES") or config.OCRD_PROCESSING_PAGE_TIMEOUT > 0:
             return 1
-        return worker_count(self.parameter["device"])
+        return self.workers
 
     def process_page_file(self, *input_files: OcrdFileType | None) -> None:
         """Core's own version counts an unreadable page as done, and lists its result before writing it."""

@@ -14,7 +14,7 @@ from ocrd_htrmix.console import progress_bar, say
 from ocrd_htrmix.errors import InputError
 from ocrd_htrmix.files import write_atomically
 from ocrd_htrmix.page.documents import open_page, page_for_scan, read_document, register_page, write_page
-from ocrd_htrmix.workers import spread, worker_count
+from ocrd_htrmix.workers import spread
 
 from ..api import Reader
 from ..collection import scan_file
@@ -65,6 +65,7 @@ def run_chain(
     inputs: Sequence[Path], group: str | None, output: Path, settings: dict[str, str], workers: int | None
 ) -> int:
     """Returns the number of pages that failed."""
+    logging.basicConfig(format="%(message)s")
     reader = Reader(**settings)
     workspace, jobs = prepare(inputs, group, output, (settings["detector"], settings["model"]))
     chain, failed = _Chain(workspace, reader), 0
@@ -72,7 +73,7 @@ def run_chain(
         todo = [job for job in jobs if not _is_done(job)]
         try:
             with (
-                spread(chain.process, todo, workers or worker_count(settings["device"])) as results,
+                spread(chain.process, todo, workers or reader.workers) as results,
                 progress_bar("reading pages", len(jobs), len(jobs) - len(todo)) as advance,
             ):
                 for result in results:
