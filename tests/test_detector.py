@@ -40,7 +40,13 @@ def test_unlabelled_areas_are_no_background():
 def test_one_piece_of_ink_gives_one_note():
     block, first = note((0, 0, 100, 100), 0.99, Kind.TEXT), note((90, 0, 120, 20), 0.9)
     rivals = [note((90, 0, 120, 19), 0.8, Kind.PRINTED), note((100, 0, 120, 10), 0.7), note((200, 0, 220, 9), 0.3)]
-    assert [found.confidence for found in settle([block, first, *rivals], 0.5)] == [0.99, 0.9]
+    assert [found.confidence for found in settle([block, first, *rivals], 0.5)] == [1, 0.99]
+
+
+@pytest.mark.parametrize(("printed", "kind"), [(0.5, Kind.HANDWRITTEN), (0.7, Kind.PRINTED)])
+def test_doubt_about_its_kind_does_not_lose_a_note(printed, kind):
+    (found,) = settle([note((0, 0, 30, 20), printed, Kind.PRINTED), note((0, 0, 30, 19), 0.3)], 0.6)
+    assert (found.kind, found.confidence) == (kind, pytest.approx(printed + 0.3))
 
 
 def test_scores_of_a_worked_example():

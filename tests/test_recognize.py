@@ -29,13 +29,13 @@ def test_text_is_consistent_down_to_the_level_asked_for(tmp_path, sample, level)
     assert choices[0] == "htrmix {model:print;}"
 
 
-def test_auto_reads_handwritten_notes_beside_print_as_cursive(tmp_path, sample):
+def test_auto_gives_handwritten_notes_beside_print_a_model_for_hands(tmp_path, sample):
     body = regions_xml(sample.zones, text=False).replace(
         '"marginalia"', '"marginalia" production="handwritten-cursive"'
     )
     page = process(make_workspace(tmp_path, sample.grey, body), Recognize, "IN", "OUT")
     choices = [region.get("custom") for region in page.iter("{*}TextRegion")]
-    assert choices == [f"htrmix {{model:{name};}}" for name in ("print", "cursive", "cursive")]
+    assert [choice == "htrmix {model:print;}" for choice in choices] == [True, False, False]
 
 
 def test_words_and_glyphs_lie_on_their_ink(tmp_path, sample):

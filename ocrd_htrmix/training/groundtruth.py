@@ -82,7 +82,7 @@ def import_lines(
             truth.reject(_MACHINE_READ, sample.page)
         elif not text or normalization.rejects(text):
             truth.reject("with editorial markup or foreign characters", sample.page)
-        elif not _text_fits(text, sample.ink):
+        elif not _text_fits(text, sample.ink, form):
             truth.reject("with a text that does not fit the line's width", sample.page)
         else:
             truth.samples.append(replace(sample, text=text))
@@ -91,9 +91,10 @@ def import_lines(
     return truth
 
 
-def _text_fits(text: str, ink: Pixels) -> bool:
+def _text_fits(text: str, ink: Pixels, form: LineFormat) -> bool:
     width_in_heights = ink.shape[1] / ink.shape[0]
-    return len(text) / 9 <= width_in_heights <= 4 + 1.5 * len(text)
+    densest = 9 if form.height and not form.centring else 18  # Calamari leaves the script about half as large
+    return len(text) / densest <= width_in_heights <= 4 + 1.5 * len(text)
 
 
 def _cached_manuscript(name: str, files: list[Path], form: LineFormat, cache: Path | None) -> GroundTruth:

@@ -17,6 +17,7 @@ from .boxes import box_iou, shared_area
 from .classes import NOTES, Detection, Kind
 from .networks import ARCHITECTURES, PageNetwork, PaperDetector
 
+_HANDWRITING_ODDS = 2  # tidy handwriting is taken for print far more often than the reverse
 _OTHER_THRESHOLD = 0.5  # for everything but notes
 
 
@@ -71,7 +72,8 @@ def _pooled(one: Detection, candidates: Sequence[Detection]) -> Detection:
         return one
     twins = (o for o in candidates if o.kind in NOTES and o.kind != one.kind and box_iou(o.box, one.box) > 0.6)
     other = max((twin.confidence for twin in twins), default=0)
-    return replace(one, confidence=min(1, one.confidence + other)) if other <= one.confidence else one
+    odds = _HANDWRITING_ODDS if one.kind == Kind.HANDWRITTEN else 1 / _HANDWRITING_ODDS
+    return replace(one, confidence=min(1, one.confidence + other) if other <= odds * one.confidence else 0)
 
 
 def _rivals(one: Detection, other: Detection) -> bool:
