@@ -1,33 +1,122 @@
-"""Fine-tunes on the first training pages of each dev manuscript and scores its eval pages.
+"""The experiment of Reul et al. 2022: fine-tunes on the first training pages of a manuscript and scores its eval pages.
 
-usage: adaptation.py [two_pages] [four_pages] [--keep DIR]
+usage: adaptation.py [two_pages] [curve] [starts] [suggestions] [plot] [--keep DIR]
+
+With --keep, a model that is there already is not trained again. `plot` needs matplotlib.
 """
 
+import json
+import random
+import shutil
+from itertools import accumulate
 from pathlib import Path
+from statistics import mean
 
 from harness import CURSIVE, HANDS, MEDIEVAL, main, process, report, run, score, workspace
+from lxml import etree
+
+COUNTS = 0, 2, 4, 8, 16, 32
+BUDGET = 3000  # characters transcribed at random; about two pages
 
 
-def adapt(root: Path, names: list[str], pages: int) -> None:
-    rates = []
-    for name in names:
-        training = workspace(root / f"{name}-{pages}", [HANDS / name], "--part", "train", "--pages", pages)
-        seconds = run("htrmix", "finetune", "-m", training / "mets.xml", "-I", "GT", "-o", training / "model").wall
-        test = workspace(root / name, [HANDS / name], "--part", "eval")
-        process(test, "htrmix-recognize", "LINES", "OCR", model=str(training / "model"), textequiv_level="line")
-        rates.append(score("text", test / "GT", test / "OCR")["cer"])
-        report(f"{name}, {pages} pages", {"CER": rates[-1], "seconds": seconds})
-    report(f"mean, {pages} pages", {"CER": sum(rates) / len(rates)})
+def training_pages(root: Path, name: str, count: int) -> Path:
+    return workspace(root / f"{name}-{count}", [HANDS / name], "--part", "train", "--pages", count)
+
+
+def trained(root: Path, name: str, label: str, *command: object) -> dict[str, float]:
+    """The figures of the model that an `htrmix` command makes or, without a command, of `auto`."""
+    test, record = workspace(root / name, [HANDS / name], "--part", "eval"), root / f"{name}-{label}.json"
+    if not record.exists():
+        model = str(root / f"{name}-{label}.model") if command else "auto"
+        seconds = run("htrmix", *command, "-o", model).wall if command else 0
+        process(test, "htrmix-recognize", "LINES", "OCR", model=model, textequiv_level="line")
+        shutil.rmtree(test / "suggested", ignore_errors=True)
+        guess = run("htrmix", "suggest", test / "LINES", "--model", model, "--json", "-o", test / "suggested").output
+        figures = {"CER": score("text", test / "GT", test / "OCR")["cer"], "seconds": seconds}
+        record.write_text(json.dumps(figures | {"estimate": json.loads(guess)["estimated_cer"]}))
+    report(f"{name}, {label}", figures := json.loads(record.read_text()))
+    return figures
+
+
+def adapted(root: Path, name: str, count: int) -> float:
+    command = ("finetune", "-m", training_pages(root, name, count) / "mets.xml", "-I", "GT") if count else ()
+    return trained(root, name, f"{count} pages", *command)["CER"]
+
+
+def counts_for(name: str) -> list[int]:
+    return [count for count in COUNTS if count <= len(json.loads((HANDS / name / "split.json").read_text())["train"])]
 
 
 def two_pages(root: Path) -> None:
-    adapt(root, MEDIEVAL, 2)
+    report("medieval, 2 pages", {"CER": mean(adapted(root, name, 2) for name in MEDIEVAL)})
 
 
-def four_pages(root: Path) -> None:
-    adapt(root, MEDIEVAL, 4)
-    adapt(root, CURSIVE, 4)
+def curve(root: Path) -> None:
+    for count in COUNTS:
+        for group, names in ("medieval", MEDIEVAL), ("cursive", CURSIVE):
+            rates = [adapted(root, name, count) for name in names if count in counts_for(name)]
+            if len(rates) == len(names):
+                report(f"{group}, {count} pages", {"CER": mean(rates)})
+
+
+def starts(root: Path, name: str = "arsenal-5103") -> None:
+    """A bâtarde from random weights, and from the models of two other styles."""
+    for count in 4, 16:
+        truth = training_pages(root, name, count) / "GT"
+        epochs = round(240 / count**0.5)
+        trained(root, name, f"{count} pages from scratch", "train", truth, "--base", "none", "--epochs", epochs)
+        for base in "cursive", "print":
+            trained(root, name, f"{count} pages from {base}", "finetune", truth, "--base", base)
+
+
+def suggestions(root: Path) -> None:
+    """Lines of eight pages: at random, against suggested ones with 30% fewer characters."""
+    for name in MEDIEVAL[:2]:
+        pool = training_pages(root, name, 8)
+        texts = {
+            (file.name, line.get("id")): line.findtext("{*}TextEquiv/{*}Unicode") or ""
+            for file in sorted(pool.glob("GT/*.xml"))
+            for line in etree.parse(file).iter("{*}TextLine")
+        }
+        shutil.rmtree(pool / "suggested", ignore_errors=True)
+        listing = run("htrmix", "suggest", pool / "LINES", "--lines", 200, "--json", "-o", pool / "suggested").output
+        ranked = [(row["page"].replace("LINES", "GT"), row["line"]) for row in json.loads(listing)["suggested"]]
+        for kind, budget in ("random", BUDGET), ("suggested", 0.7 * BUDGET):
+            rates = []
+            for seed in range(3):
+                order = random.Random(seed).sample(list(texts), len(texts)) if kind == "random" else ranked
+                totals = accumulate(len(texts[key]) for key in order)
+                chosen = {key for key, total in zip(order, totals, strict=True) if total <= budget}
+                truth = transcribed(pool, f"{kind}{seed}", chosen)
+                rates.append(trained(root, name, f"{kind} {seed}", "finetune", truth, "--seed", seed)["CER"])
+            report(f"{name}, {budget:.0f} characters, {kind}", {"CER": mean(rates)})
+
+
+def transcribed(pool: Path, group: str, chosen: set[tuple[str, str]]) -> Path:
+    """The true pages with the text of the chosen lines only."""
+    (pool / group).mkdir(exist_ok=True)
+    for file in pool.glob("GT/*.xml"):
+        for equivalent in (tree := etree.parse(file)).findall(".//{*}TextEquiv"):
+            if (file.name, equivalent.getparent().get("id")) not in chosen:
+                equivalent.getparent().remove(equivalent)
+        tree.write(pool / group / file.name)
+    return pool / group
+
+
+def plot(root: Path) -> None:
+    from matplotlib.figure import Figure
+
+    axes = (figure := Figure((7, 4), layout="constrained")).subplots()
+    for name in MEDIEVAL + CURSIVE:
+        rates = [100 * adapted(root, name, count) for count in counts_for(name)]
+        axes.plot(rates, "o-" if name in MEDIEVAL else "s--", label=name)
+    axes.set(xlabel="Corrected pages", ylabel="Character error rate in %", yscale="log")
+    axes.set_xticks(range(len(COUNTS)), COUNTS)
+    axes.set_yticks(ticks := [1, 2, 3, 5, 10, 20], ticks)
+    axes.grid(alpha=0.3)
+    axes.legend()
+    figure.savefig(Path(__file__).parent.parent / "docs/adaptation.png")
 
 
 if __name__ == "__main__":
-    main(__doc__, two_pages, four_pages)
+    main(__doc__, two_pages, curve, starts, suggestions, plot)

@@ -19,6 +19,10 @@ GRAPHEMIC = (
     "superscript vowels, learnt from German print, rendered text and present-day place names. Accuracy on German "
     "manuscripts was never measured."
 )
+STYLE = (
+    "The network is that of `medieval`: refining it on this style did not lower the error on held-back manuscripts. "
+    f"Only the language model of the style is added. {GRAPHEMIC}"
+)
 
 
 @dataclass(frozen=True)
@@ -30,15 +34,13 @@ class Card:
     decoding: dict[str, float] | None = None
 
 
-MEDIEVAL_DECODING = {"weight": 0.35, "bonus": 0.8, "space_cost": 0.9, "faintest": 0.02}
+MEDIEVAL_DECODING = {"weight": 0.35, "bonus": 0.8, "space_cost": 1.7, "faintest": 0.02}
 LINE_MODELS = {
     "medieval": Card(
         "medieval", "Book hands and documentary hands, 9th to 16th century", GRAPHEMIC, READERS, MEDIEVAL_DECODING
     ),
-    "gothic": Card("medieval/gothic", "Textualis and rotunda", GRAPHEMIC, READERS, MEDIEVAL_DECODING),
-    "bastarda": Card(
-        "medieval/bastarda", "Bastarda, hybrida and Gothic cursives", GRAPHEMIC, READERS, MEDIEVAL_DECODING
-    ),
+    "gothic": Card("medieval/gothic", "Textualis and rotunda", STYLE, READERS, MEDIEVAL_DECODING),
+    "bastarda": Card("medieval/bastarda", "Bastarda, hybrida and Gothic cursives", STYLE, READERS, MEDIEVAL_DECODING),
     "cursive": Card(
         "cursive",
         "Cursive hands, 16th to 21st century, mostly French",

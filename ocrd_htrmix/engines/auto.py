@@ -1,6 +1,6 @@
-"""Picks for each region the model that is surest of its lines: first among the mixed models, then among its styles."""
+"""Picks for each region the model that is surest of its lines."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -11,17 +11,16 @@ from .interface import Passage, Recognizer
 
 # Lines tried so far in each round, and how far behind (in log probability a character) a model may be and stay in.
 _ROUNDS = (1, 0.3), (2, 0.08), (6, 0.0)
-_STYLE_ROUNDS = (2, 0.05), (5, 0.0)
-_FEWEST_FOR_A_STYLE = 8  # lines; styles differ too little to tell from fewer
 _PAGE_SAY = 12  # the whole page counts as this many characters of a region; it decides for one-word regions
 _PAGE_LEAD = 0.05  # at most; a printed column must not drag the note beside it to the print model
 _PRINT = "print"
 _PRINT_LEAD = {"handwritten": -0.2, "printed": 0.05}  # a region's `production` can be wrong, so it only leans
+_UNMARKED_PRINT_LEAD = -0.03  # the print model is too sure of tidy book hands
 
 
 class AutoRecognizer(Recognizer):
-    def __init__(self, mixed: Sequence[CtcRecognizer], styles: Mapping[str, Sequence[CtcRecognizer]]) -> None:
-        self._mixed, self._styles, self.format = mixed, styles, mixed[0].format
+    def __init__(self, models: Sequence[CtcRecognizer]) -> None:
+        self._models, self.format = models, models[0].format
 
     def read(self, passages: Sequence[Passage]) -> list[tuple[str, list[Reading]]]:
         trials = _Trials()
@@ -39,18 +38,9 @@ class AutoRecognizer(Recognizer):
 
     def _choose(self, passages: Sequence[Passage], trials: "_Trials") -> list[CtcRecognizer]:
         queues = [_trial_order(passage.inks) for passage in passages]
-        lean = [_PRINT_LEAD.get(passage.production.partition("-")[0], 0) for passage in passages]
-        leads = np.outer(lean, [model.name == _PRINT for model in self._mixed])
-        choices = _contest(self._mixed, queues, leads, _ROUNDS, trials)
-        for model in self._mixed:
-            rivals = [model, *self._styles.get(model.name, ())]
-            large = [k for k, queue in enumerate(queues) if choices[k] is model and len(queue) >= _FEWEST_FOR_A_STYLE]
-            even = np.zeros((len(large), len(rivals)))
-            for k, style in zip(
-                large, _contest(rivals, [queues[k] for k in large], even, _STYLE_ROUNDS, trials), strict=True
-            ):
-                choices[k] = style
-        return choices
+        lean = [_PRINT_LEAD.get(passage.production.partition("-")[0], _UNMARKED_PRINT_LEAD) for passage in passages]
+        leads = np.outer(lean, [model.name == _PRINT for model in self._models])
+        return _contest(self._models, queues, leads, trials)
 
 
 class _Trials(dict[tuple[CtcRecognizer, int], Frames]):
@@ -62,15 +52,11 @@ class _Trials(dict[tuple[CtcRecognizer, int], Frames]):
 
 
 def _contest(
-    models: Sequence[CtcRecognizer],
-    queues: Sequence[Sequence[Pixels]],
-    leads: Floats,
-    rounds: Sequence[tuple[int, float]],
-    trials: _Trials,
+    models: Sequence[CtcRecognizer], queues: Sequence[Sequence[Pixels]], leads: Floats, trials: _Trials
 ) -> list[CtcRecognizer]:
     totals = np.zeros((len(queues), len(models), 2))
     running, page, tried = np.ones(leads.shape, bool), None, 0
-    for count, tolerance in rounds:
+    for count, tolerance in _ROUNDS:
         for number, model in enumerate(models):
             undecided = np.flatnonzero(running[:, number] & (running.sum(1) > 1)).tolist()
             lines = [(region, ink) for region in undecided for ink in queues[region][tried:count]]

@@ -35,8 +35,8 @@ def bundled() -> list[StoredModel]:
 
 
 def mixed_models() -> list[StoredModel]:
-    """The bundled models that `auto` and `finetune` choose from."""
-    return [model for model in bundled() if model["network"] == "compact"]
+    """The bundled models that `auto` and `finetune` choose from. A style differs too little from its family."""
+    return [model for model in bundled() if model["network"] == "compact" and not model.file("style")]
 
 
 def find_any(name: str | Path, engine: str = AUTO) -> Found:

@@ -20,6 +20,7 @@ from .interface import Recognizer
 from .model import Model
 
 _FAINTEST_ALTERNATIVE = 0.005
+_SPACE_DOUBT = 4  # editors divide words differently, so a doubtful space is wrong more often than the network thinks
 _LINES_AT_ONCE = 128  # bounds the memory for frames
 
 Frames = tuple[Floats, ...]  # of one line, from each voter
@@ -50,7 +51,8 @@ class CtcRecognizer(Recognizer):
         ]
         glyphs = in_logical_order(compose(self._characters(vote(ballots))))
         sureness = [np.divide(*evidence(frames, b.classes)) for frames, b in zip(voters, ballots, strict=True)]
-        return Reading(glyphs, float(np.exp(sureness).mean()) if glyphs else 0.0)
+        spacing = sum(1 - glyph.confidence for glyph in glyphs if glyph.text == " ") / max(1, len(glyphs))
+        return Reading(glyphs, float(np.exp(np.array(sureness) - _SPACE_DOUBT * spacing).mean()) if glyphs else 0.0)
 
     def column(self, frames: Floats) -> Floats:
         return (frames + 0.5) * self.networks[0].stride - self.networks[0].margin

@@ -36,11 +36,7 @@ def load_recognizer(options: Options) -> Recognizer:
 
 
 def load_auto(options: Options) -> AutoRecognizer:
-    mixed, styles = list[CtcRecognizer](), dict[str, list[CtcRecognizer]]()
-    for stored in mixed_models():
-        family = styles.setdefault(stored["training"]["base"], []) if stored.file("style") else mixed
-        family.append(cast(CtcRecognizer, _load(stored, options)))
-    return AutoRecognizer(mixed, styles)
+    return AutoRecognizer([cast(CtcRecognizer, _load(stored, options)) for stored in mixed_models()])
 
 
 def recognizer_for(name: str, model: Model, device: torch.device) -> Recognizer:
