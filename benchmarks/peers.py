@@ -70,7 +70,8 @@ def training(root: Path) -> None:
 
 def predict(folder: Path, voters: str, batch: int, scans: str = "*") -> Timing:
     options = f"--data PageXML --pipeline.batch_size {batch} --pipeline.num_processes 2 --verbose false".split()
-    places = "--checkpoint", Path(os.environ["CHECKPOINTS"], f"{voters}.ckpt.json"), "--data.images"
+    # The order of the voters decides ties, and Calamari expands a pattern in no fixed order.
+    places = "--checkpoint", *sorted(Path(os.environ["CHECKPOINTS"]).glob(f"{voters}.ckpt.json")), "--data.images"
     return run(Path(os.environ["CALAMARI"], "calamari-predict"), *options, *places, folder / f"IMG/{scans}.jpg")
 
 

@@ -57,7 +57,7 @@ def finetune(
     for fold, network in enumerate(model.networks):
         lines, validation = (training, held_back) if folds == 1 else split_fold(training, fold, folds)
         name = "adapting" if folds == 1 else f"fold {fold + 1}"
-        plan = Plan(name, steps or round(45 * len(lines) ** 0.5), _RATE, checks=3, seed=seed + fold, device=device)
+        plan = Plan(name, steps or round(45 * len(lines) ** 0.5), _RATE, checks=1, seed=seed + fold, device=device)
         train_stage(network, model.alphabet, lines, validation, Stage(plan, 0, _COLUMNS), output)
     model.learn_language("document", [sample.text for sample in training])
 

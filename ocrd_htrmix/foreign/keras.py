@@ -1,6 +1,7 @@
 """All that needs TensorFlow or Calamari. Only weights are read from a SavedModel, since its graph can run code."""
 
 import json
+import logging
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -106,6 +107,7 @@ def write_checkpoints(
     with _needing_calamari(folder):
         settings = _settings(network, characters, centring)
     model, _ = _build(settings)
+    logging.getLogger("tensorflow").setLevel(logging.ERROR)  # it warns that a model without metrics has none
     with atomic_folder(folder) as draft:
         for number, weights in enumerate(folds):
             _assign(model, weights)
