@@ -81,6 +81,12 @@ def keep_freed_memory() -> None:
             ctypes.CDLL(None).mallopt(option, size)
 
 
+def cache_few_kernels() -> None:
+    """For long runs. Each page brings new shapes, and old kernels pin the heap, which then keeps growing."""
+    for variable in "ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY":  # oneDNN's own cache, and torch's
+        os.environ.setdefault(variable, "128")
+
+
 def prepare_for_inference(network: Network, device: "torch.device") -> Network:
     """A copy on the device, in the form that runs fastest there. Call it under `autocast`."""
     import torch

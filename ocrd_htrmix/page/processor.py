@@ -17,7 +17,7 @@ from ocrd_utils import config, make_file_id
 
 from ..arrays import Pixels
 from ..errors import InputError
-from ..hardware import core_count, pick_device, without_garbage_collection
+from ..hardware import cache_few_kernels, core_count, pick_device, without_garbage_collection
 from ..images import to_grey
 from ..workers import spread, worker_count
 from .documents import ToGrey, last_step, open_page, page_path, register_page, write_page
@@ -68,6 +68,7 @@ class PageProcessor(Processor, Generic[Model]):
     def claim_device(self) -> Any:
         import torch
 
+        cache_few_kernels()
         threads = max(1, core_count() // max(1, config.OCRD_MAX_PARALLEL_PAGES))
         torch.set_num_threads(threads)
         cv2.setNumThreads(threads)
