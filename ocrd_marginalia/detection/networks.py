@@ -123,8 +123,8 @@ class _CompactBackbone(nn.Module):
 
     def forward(self, pages: Tensor) -> dict[str, Tensor]:
         resnet = self.resnet
-        eighth = resnet.layer2(resnet.layer1(_max_pool(resnet.conv1(pages)).relu_()))
-        sixteenth = resnet.layer3(eighth)
+        eighth = resnet["layer2"](resnet["layer1"](_max_pool(resnet["conv1"](pages)).relu_()))
+        sixteenth = resnet["layer3"](eighth)
         top = self.top(sixteenth)
         axes = (torch.linspace(-1, 1, size, device=top.device) for size in top.shape[2:])
         top = top + self.place(torch.stack(torch.meshgrid(*axes, indexing="ij"))[None])
