@@ -15,7 +15,7 @@ _PAGE_SAY = 12  # the whole page counts as this many characters of a region; it 
 _PAGE_LEAD = 0.05  # at most; a printed column must not drag the note beside it to the print model
 _PRINT = "print"
 _PRINT_LEAD = {"handwritten": -0.2, "printed": 0.05}  # a region's `production` can be wrong, so it only leans
-_UNMARKED_PRINT_LEAD = -0.03  # the print model is too sure of tidy book hands
+_PRINT_DOUBT = 1.35  # times its own; the print model is too sure of tidy book hands
 
 
 class AutoRecognizer(Recognizer):
@@ -38,7 +38,7 @@ class AutoRecognizer(Recognizer):
 
     def _choose(self, passages: Sequence[Passage], trials: "_Trials") -> list[CtcRecognizer]:
         queues = [_trial_order(passage.inks) for passage in passages]
-        lean = [_PRINT_LEAD.get(passage.production.partition("-")[0], _UNMARKED_PRINT_LEAD) for passage in passages]
+        lean = [_PRINT_LEAD.get(passage.production.partition("-")[0], 0) for passage in passages]
         leads = np.outer(lean, [model.name == _PRINT for model in self._models])
         return _contest(self._models, queues, leads, trials)
 
@@ -63,7 +63,8 @@ def _contest(
             trials.run(model, [ink for _, ink in lines])
             for region, ink in lines:
                 frames = trials[model, id(ink)][0]
-                totals[region, number] += evidence(frames, greedy(frames).classes)
+                sureness, length = evidence(frames, greedy(frames).classes)
+                totals[region, number] += sureness * (_PRINT_DOUBT if model.name == _PRINT else 1), length
         if page is None:
             page = totals[..., 0].sum(0) / np.maximum(totals[..., 1].sum(0), 1)
             page = np.maximum(page, page.max() - _PAGE_LEAD)
