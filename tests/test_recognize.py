@@ -38,6 +38,12 @@ def test_auto_gives_handwritten_notes_beside_print_a_model_for_hands(tmp_path, s
     assert [choice == "htrmix {model:print;}" for choice in choices] == [True, False, False]
 
 
+def test_a_folder_named_like_a_bundled_model_does_not_hide_it(tmp_path, sample, monkeypatch):
+    monkeypatch.chdir(make_workspace(tmp_path, sample.grey, regions_xml(sample.zones[:1], text=False)))
+    (tmp_path / "print").mkdir()
+    assert_reads(process(tmp_path, Recognize, "IN", "OUT", model="print"), sample.zones[0])
+
+
 def test_words_and_glyphs_lie_on_their_ink(tmp_path, sample):
     make_workspace(tmp_path, sample.grey, regions_xml(sample.zones[:1], text=False))
     page = process(tmp_path, Recognize, "IN", "OUT", textequiv_level="glyph", model="print")

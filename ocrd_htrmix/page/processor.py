@@ -79,9 +79,11 @@ class PageProcessor(Processor, Generic[Model]):
     def locate(self, name: str) -> str:
         """The absolute path of a resource, or else the name itself, which may be that of a bundled model."""
         try:
-            return str(Path(self.resolve_resource(name)).resolve())
+            found = Path(self.resolve_resource(name)).resolve()
         except ResourceNotFoundError:
             return name
+        # A file group called "notes" or "lines" must not hide the bundled model.
+        return name if found.is_dir() and not any(found.glob("*.json")) else str(found)
 
     def process_workspace(self, workspace: Workspace) -> None:
         if self.resumes:
