@@ -68,7 +68,7 @@ def test_calamari_predict_reads_our_voters_as_we_read_them_back(tmp_path, worksp
     command = [sys.executable, "-m", "calamari_ocr.scripts.predict", "--checkpoint", *voters]
     subprocess.run([*command, *options], check=True, capture_output=True)
     wanted = texts(etree.parse(workspace / "scan.pred.xml"))
-    assert len(set(wanted)) > 4 and len(wanted[0]) > 20
+    assert len(set(wanted)) == 8 and len(wanted[0]) > 20
     before = snapshot(tmp_path / "theirs")
     for group, folder, engine in ("A", "ours", "auto"), ("B", "theirs", "auto"), ("C", "theirs", "calamari"):
         assert texts(process(workspace, Recognize, "IN", group, model=str(tmp_path / folder), engine=engine)) == wanted
@@ -83,7 +83,7 @@ def test_version_5_reads_alike_converted_and_through_calamari(tmp_path, workspac
     convert(tmp_path / "v5", tmp_path / "ours")
     ours = texts(process(workspace, Recognize, "IN", "A", model=str(tmp_path / "ours")))
     assert ours == texts(process(workspace, Recognize, "IN", "B", model=str(tmp_path / "v5"), engine="calamari"))
-    assert len(set(ours)) > 4 and snapshot(tmp_path / "v5") == before
+    assert len(set(ours)) >= 7 and snapshot(tmp_path / "v5") == before
 
 
 def test_another_network_runs_through_calamari_but_cannot_be_trained(tmp_path, workspace):

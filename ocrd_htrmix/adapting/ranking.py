@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ..decoding.reading import Reading
 
-_ERRORS_PER_DOUBT = 0.55  # fitted on unseen hands
+_ERRORS_PER_DOUBT = 0.55  # fitted on the train pages of the benchmark manuscripts
 _HOPELESS = 0.4  # below this confidence a line is more likely a stain or a bad outline than a lesson
 _EFFORT_PER_LINE = 8  # finding a line costs as much as typing this many characters
 
