@@ -27,6 +27,7 @@ from .engines import catalog
 from .engines.interface import Recognizer
 from .errors import InputError
 from .files import atomic_folder
+from .hardware import importing_torch
 from .store import CARD, check_output_folder
 from .text import NORMALIZATIONS, read_lines
 from .training.groundtruth import TRAINING_FORMAT
@@ -133,7 +134,8 @@ def finetune(
         raise InputError(f"{sources[0].path}: has {len(samples)} usable lines; adapting needs at least {fewest}")
     check_output_folder(output)
 
-    from .adapting.finetune import finetune as adapt
+    with importing_torch():
+        from .adapting.finetune import finetune as adapt
 
     outcome = adapt(samples, bases, NORMALIZATIONS[normalization], output, **settings)
     rates = f"{outcome.before:.2%} with {outcome.base}, {outcome.after:.2%} with {output}"
@@ -254,6 +256,7 @@ def _check_empty(folder: Path, risk: str) -> None:
 
 def _recognizer(options: catalog.Options) -> Recognizer:
     options.check()
-    from .engines.loading import load_recognizer
+    with importing_torch():
+        from .engines.loading import load_recognizer
 
     return load_recognizer(options)

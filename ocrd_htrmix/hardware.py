@@ -38,9 +38,10 @@ def _container_limit(name: str) -> list[int]:
 
 
 @contextmanager
-def without_garbage_collection() -> Iterator[None]:
-    """For importing torch, which spends a third of its time in collections that find nothing."""
-    gc.disable()
+def importing_torch() -> Iterator[None]:
+    # Waiting threads spin for long by default. On a busy machine that starves the one that they wait for.
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
+    gc.disable()  # else a third of the import goes on collections that find nothing
     try:
         yield
     finally:

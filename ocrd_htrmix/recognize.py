@@ -1,12 +1,11 @@
 """The processor `ocrd-htrmix-recognize`."""
 
 from collections import Counter
-from pathlib import Path
 
 from ocrd_models.ocrd_page import PageType, TextLineType, TextRegionType
 
 from .arrays import Pixels
-from .engines.catalog import AUTO, Options, Transformer
+from .engines.catalog import HOME, Options, Transformer
 from .engines.interface import Passage, Recognizer
 from .foreign.checkpoints import Checkpoints
 from .images import exact_grey
@@ -17,17 +16,18 @@ from .page.elements import Identifiers, outline_of, set_custom, text_regions_in
 from .page.lines import LineCutter
 from .page.processor import PageProcessor
 from .page.textlevels import line_text, rebuild_region, region_text, text_in, write_line
+from .store import locate
 
 
 class Recognize(PageProcessor[Recognizer]):
     name = "ocrd-htrmix-recognize"
 
     def setup(self) -> None:
-        model, text = self.parameter["model"], self.parameter["language_text"]
+        text = self.parameter["language_text"]
         self._options = Options(
-            model if model == AUTO else self.locate(model),
+            self.parameter["model"],
             self.parameter["beam_search"],
-            Path(self.locate(text)) if text else None,
+            locate(text, HOME, self.name) if text else None,
             self.parameter["masked_model"],
             self.parameter["device"],
             self.parameter["engine"],

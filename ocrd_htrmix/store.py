@@ -53,15 +53,25 @@ def bundled_models(home: Path, kind: str) -> list[StoredModel]:
     return [model for model in models if model["kind"] == kind]
 
 
-def open_model(name: str | Path, home: Path, kind: str) -> StoredModel:
-    """The model in the folder `name`, or else the one bundled in `home` under that name."""
-    for folder in Path(name), home / name:
-        if (folder / DESCRIPTION).is_file():
-            model = read_model(folder)
-            if model["kind"] != kind:
-                raise InputError(f"model {name}: is a {model['kind']}, not a {kind}")
-            return model
-    if Path(name).exists():
+def locate(name: str | Path, home: Path, *tools: str) -> Path:
+    """The path `name`, or what `ocrd resmgr` keeps under it for one of `tools`, or the model bundled in `home`."""
+    from ocrd_utils import list_resource_candidates
+
+    places = [Path(name), *(Path(place) for tool in tools for place in list_resource_candidates(tool, str(name)))]
+    if (home / name / DESCRIPTION).is_file():
+        # Only another model may hide a bundled one, not a file group that is called "notes" or "lines".
+        places = [place for place in places if any(place.glob("*.json"))] + [home / name]
+    return next(filter(Path.exists, places), Path(name)).absolute()
+
+
+def open_model(name: str | Path, home: Path, kind: str, *tools: str) -> StoredModel:
+    folder = locate(name, home, *tools)
+    if (folder / DESCRIPTION).is_file():
+        model = read_model(folder)
+        if model["kind"] != kind:
+            raise InputError(f"model {name}: is a {model['kind']}, not a {kind}")
+        return model
+    if folder.exists():
         raise InputError(f"model {name}: not a model folder, it has no {DESCRIPTION}")
     known = ", ".join(model.name for model in bundled_models(home, kind))
     raise InputError(f"unknown model {name}: neither a folder nor one of {known}")

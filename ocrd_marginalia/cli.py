@@ -1,12 +1,15 @@
 """The `marginalia` command. Frameworks are imported inside the commands, so that `--help` is quick."""
 
+import functools
 import json
+from collections.abc import Callable
 from pathlib import Path
 
 import click
 
 from ocrd_htrmix.commandline import (
     PATH,
+    Command,
     Commands,
     cache_option,
     device_option,
@@ -20,16 +23,30 @@ from ocrd_htrmix.commandline import (
 from ocrd_htrmix.console import say
 from ocrd_htrmix.engines.catalog import find_word_splitter
 from ocrd_htrmix.errors import InputError
+from ocrd_htrmix.hardware import importing_torch
 from ocrd_htrmix.store import check_output_folder
 from ocrd_htrmix.training.sources import Source
 
 from . import catalog
+from .detection.startup import import_torchvision
 
-RATE = click.FloatRange(0, min_open=True)
 mets_option = click.option("-m", "--mets", type=PATH, default="mets.xml", help="METS file of the workspace.")
 group_option = click.option(
     "-I", "--input-file-grp", "group", default="OCR-D-OCR", help="File group with the readings."
 )
+
+
+def training_options(base: str, base_help: str, steps: int, step: str, rate: float) -> Callable[[Command], Command]:
+    options = (
+        source_options,
+        output_option,
+        click.option("--base", default=base, help=base_help),
+        click.option("--steps", type=click.IntRange(1), default=steps, help=f"Training steps, of {step} each."),
+        click.option("--rate", type=click.FloatRange(0, min_open=True), default=rate, help="Highest learning rate."),
+        seed_option,
+        device_option,
+    )
+    return lambda command: functools.reduce(lambda inner, option: option(inner), reversed(options), command)
 
 
 @click.group(cls=Commands, context_settings={"show_default": True, "help_option_names": ["-h", "--help"]})
@@ -121,20 +138,14 @@ def samples(output: Path) -> None:
 
 
 @main.command()
-@source_options
-@output_option
-@click.option("--base", default="notes", help="Detector to adapt, or 'none' to start from ImageNet weights.")
+@training_options("notes", "Detector to adapt, or 'none' to start from ImageNet weights.", 300, "four pages", 0.0002)
 @click.option("--network", type=click.Choice(["compact", "resnet50-fpn"]), help="With --base none.  [default: compact]")
 @click.option("--prints", multiple=True, type=PATH, help="Printed pages; their unmarked notes count as printed.")
 @click.option("--backgrounds", multiple=True, type=PATH, help="Printed pages whose notes are left out of training.")
 @click.option("--handwriting", multiple=True, type=PATH, help="Transcribed lines to paste in as notes.")
 @click.option("--type", "types", multiple=True, type=PATH, help="Printed lines to paste in as side notes and stamps.")
 @click.option("--plain-pages", type=click.IntRange(1), help="Take at most this many pages without notes from a book.")
-@click.option("--steps", type=click.IntRange(1), default=300, help="Training steps, of four pages each.")
-@click.option("--rate", type=RATE, default=0.0002, help="Highest learning rate.")
 @cache_option
-@seed_option
-@device_option
 def train(
     sources: list[Source],
     output: Path,
@@ -169,13 +180,7 @@ def train(
 
 
 @main.command("train-lines")
-@source_options
-@output_option
-@click.option("--base", default="lines", help="Line finder to adapt, or 'none'.")
-@click.option("--steps", type=click.IntRange(1), default=500, help="Training steps, of twelve crops each.")
-@click.option("--rate", type=RATE, default=0.001, help="Highest learning rate.")
-@seed_option
-@device_option
+@training_options("lines", "Line finder to adapt, or 'none'.", 500, "twelve crops", 0.001)
 def train_lines(
     sources: list[Source], output: Path, base: str, steps: int, rate: float, seed: int, device: str
 ) -> None:
@@ -191,15 +196,9 @@ def train_lines(
 
 
 @main.command("train-words")
-@source_options
-@output_option
-@click.option("--base", default="words", help="Word splitter to adapt, or 'none'.")
-@click.option("--steps", type=click.IntRange(1), default=300, help="Training steps, of about forty lines each.")
-@click.option("--rate", type=RATE, default=0.001, help="Highest learning rate.")
+@training_options("words", "Word splitter to adapt, or 'none'.", 300, "about forty lines", 0.001)
 @cache_option
 @trust_option
-@seed_option
-@device_option
 def train_words(
     sources: list[Source],
     output: Path,
@@ -232,7 +231,9 @@ def train_words(
 def evaluate(sources: list[Source], model: str, threshold: float, as_json: bool, device: str) -> None:
     """Score the detector on pages with marked notes."""
     stored = catalog.find_detector(model)
-    from .training.evaluation import evaluate_detector, table_of
+    with importing_torch():
+        import_torchvision()
+        from .training.evaluation import evaluate_detector, table_of
 
     figures = evaluate_detector(sources, stored, threshold, device)
     click.echo(json.dumps(figures) if as_json else table_of(figures))

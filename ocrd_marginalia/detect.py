@@ -13,7 +13,7 @@ from ocrd_htrmix.page.command import command_for
 from ocrd_htrmix.page.elements import text_regions_in
 from ocrd_htrmix.page.processor import PageProcessor
 
-from .catalog import HOME, find_detector, find_line_finder
+from .catalog import DETECT, HOME, find_detector, find_line_finder
 from .detection.completion import complete_blocks
 from .detection.outlines import InkFitter
 from .detection.startup import import_torchvision
@@ -25,10 +25,10 @@ if TYPE_CHECKING:
 
 
 class Detect(PageProcessor[tuple["Detector", "LearnedLines"]]):
-    name = "ocrd-marginalia-detect"
+    name = DETECT
 
     def setup(self) -> None:
-        self._stored = find_detector(self.locate(self.parameter["model"]))
+        self._stored = find_detector(self.parameter["model"])
 
     def load(self) -> tuple["Detector", "LearnedLines"]:
         import_torchvision()

@@ -24,7 +24,7 @@ from ocrd_htrmix.page.elements import (
 from ocrd_htrmix.page.lines import LineCutter
 from ocrd_htrmix.page.processor import PageProcessor
 
-from .catalog import find_line_finder
+from .catalog import SEGMENT, find_line_finder
 from .order import enter_reading_order, reading_sequence
 from .segmentation.blocks import blocks_of
 from .segmentation.projection import project_lines, project_words
@@ -39,11 +39,11 @@ class Method:
 
 
 class Segment(PageProcessor[Method]):
-    name = "ocrd-marginalia-segment"
+    name = SEGMENT
 
     def setup(self) -> None:
-        self._line_model = find_line_finder(self.locate(self.parameter["model"]))
-        self._word_model = find_word_splitter(self.locate(self.parameter["word_model"]))
+        self._line_model = find_line_finder(self.parameter["model"])
+        self._word_model = find_word_splitter(self.parameter["word_model"], SEGMENT)
 
     def load(self) -> Method:
         if self.parameter["method"] == "projection":

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -38,9 +39,10 @@ def test_auto_gives_handwritten_notes_beside_print_a_model_for_hands(tmp_path, s
     assert [choice == "htrmix {model:print;}" for choice in choices] == [True, False, False]
 
 
-def test_a_folder_named_like_a_bundled_model_does_not_hide_it(tmp_path, sample, monkeypatch):
+@pytest.mark.parametrize("make", [Path.mkdir, Path.touch])
+def test_a_folder_or_file_named_like_a_bundled_model_does_not_hide_it(tmp_path, sample, monkeypatch, make):
     monkeypatch.chdir(make_workspace(tmp_path, sample.grey, regions_xml(sample.zones[:1], text=False)))
-    (tmp_path / "print").mkdir()
+    make(tmp_path / "print")
     assert_reads(process(tmp_path, Recognize, "IN", "OUT", model="print"), sample.zones[0])
 
 

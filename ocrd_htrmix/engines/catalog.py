@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..files import ocrd_tools
 from ..foreign.cache import converted
 from ..foreign.checkpoints import LAYERS, Checkpoints, find_checkpoints
-from ..store import DESCRIPTION, StoredModel, bundled_models, open_model
+from ..store import DESCRIPTION, StoredModel, bundled_models, locate, open_model
 from ..text import Normalization, read_lines
 
 KIND = "recognizer"
@@ -18,6 +18,7 @@ WORD_SPLITTER = "word splitter"
 AUTO = "auto"
 HOME = Path(__file__).parent.parent / "models"
 _PROCESSOR = "ocrd-htrmix-recognize"
+_RESOURCE_OWNERS = _PROCESSOR, "ocrd-calamari-recognize"
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,9 @@ def mixed_models() -> list[StoredModel]:
 
 def find_any(name: str | Path, engine: str = AUTO) -> Found:
     """Other projects' models come converted to ours where that is possible."""
-    path = _locate(str(name))
+    path = locate(name, HOME, *_RESOURCE_OWNERS)
+    if not path.exists() and name in [resource["name"] for resource in ocrd_tools()[_PROCESSOR]["resources"]]:
+        raise InputError(f"model {name}: not installed; run 'ocrd resmgr download {_PROCESSOR} {name}'")
     if checkpoints := None if (path / DESCRIPTION).exists() else find_checkpoints(path):
         runs_here = engine == AUTO and not checkpoints.obstacle
         return converted(path, checkpoints.name, checkpoints.files) if runs_here else checkpoints
@@ -53,7 +56,7 @@ def find_any(name: str | Path, engine: str = AUTO) -> Found:
         return Transformer(str(path.resolve()))
     if re.fullmatch(r"\w[\w.-]*/[\w.-]+", str(name)) and not path.parent.exists():
         return Transformer(str(name))
-    return open_model(path, HOME, KIND)
+    return open_model(name, HOME, KIND, *_RESOURCE_OWNERS)
 
 
 def find(name: str | Path) -> StoredModel:
@@ -66,23 +69,8 @@ def find(name: str | Path) -> StoredModel:
     return model
 
 
-def find_word_splitter(name: str | Path = HOME / "words") -> StoredModel:
-    return open_model(name, HOME, WORD_SPLITTER)
-
-
-def _locate(name: str) -> Path:
-    """Also looks where `ocrd resmgr` puts the models of our processor and of ocrd_calamari."""
-    if Path(name).exists() or Path(f"{name}.json").exists() or (HOME / name).exists():
-        return Path(name)
-    from ocrd_utils import list_resource_candidates
-
-    for tool in _PROCESSOR, "ocrd-calamari-recognize":
-        if found := next(filter(Path.exists, map(Path, list_resource_candidates(tool, name))), None):
-            return found
-    resources = ocrd_tools()[_PROCESSOR]["resources"]
-    if name in [resource["name"] for resource in resources]:
-        raise InputError(f"model {name}: not installed; run 'ocrd resmgr download {_PROCESSOR} {name}'")
-    return Path(name)
+def find_word_splitter(name: str | Path = HOME / "words", *tools: str) -> StoredModel:
+    return open_model(name, HOME, WORD_SPLITTER, *tools)
 
 
 def centring_of(model: StoredModel | str) -> Centring:

@@ -10,14 +10,13 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import cv2
 from ocrd import Processor, Workspace
-from ocrd.processor.base import ResourceNotFoundError
 from ocrd_models import OcrdFileType
 from ocrd_models.ocrd_page import PageType
 from ocrd_utils import config, make_file_id
 
 from ..arrays import Pixels
 from ..errors import InputError
-from ..hardware import cache_few_kernels, core_count, pick_device, without_garbage_collection
+from ..hardware import cache_few_kernels, core_count, importing_torch, pick_device
 from ..images import to_grey
 from ..workers import spread, worker_count
 from .documents import ToGrey, last_step, open_page, page_path, register_page, write_page
@@ -61,7 +60,7 @@ class PageProcessor(Processor, Generic[Model]):
     def model(self) -> Model:
         """Loaded on first use in each process: core forks after `setup`, and torch's threads do not survive that."""
         if self._loaded is None or self._loaded[0] != os.getpid():
-            with without_garbage_collection():
+            with importing_torch():
                 self._loaded = os.getpid(), self.load()
         return self._loaded[1]
 
@@ -75,15 +74,6 @@ class PageProcessor(Processor, Generic[Model]):
         device = pick_device(self.parameter["device"])
         self.logger.info("using device %s with %d threads", device, threads)
         return device
-
-    def locate(self, name: str) -> str:
-        """The absolute path of a resource, or else the name itself, which may be that of a bundled model."""
-        try:
-            found = Path(self.resolve_resource(name)).resolve()
-        except ResourceNotFoundError:
-            return name
-        # A file group called "notes" or "lines" must not hide the bundled model.
-        return name if found.is_dir() and not any(found.glob("*.json")) else str(found)
 
     def process_workspace(self, workspace: Workspace) -> None:
         if self.resumes:
