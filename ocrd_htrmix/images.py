@@ -106,11 +106,15 @@ def _grey_pixels(image: Image.Image) -> Pixels:
 def rescale(pixels: Pixels, scale: float) -> Pixels:
     """Resize by one factor, without aliasing and never to nothing."""
     size = max(1, round(pixels.shape[1] * scale)), max(1, round(pixels.shape[0] * scale))
-    while pixels.shape[1] >= 2 * size[0] and pixels.shape[0] >= 2 * size[1] and pixels.size > 10**6:
+    while pixels.shape[1] >= 2 * size[0] and pixels.shape[0] >= 2 * size[1] and pixels.size > 10**5:
         # OpenCV halves many times faster than it shrinks by other factors.
         half = pixels.shape[1] // 2, pixels.shape[0] // 2
         pixels = cv2.resize(pixels[: 2 * half[1], : 2 * half[0]], half, interpolation=cv2.INTER_AREA)
     return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
+
+
+def widen(pixels: Pixels, factor: float) -> Pixels:
+    return cv2.resize(pixels, None, fx=factor, fy=1, interpolation=cv2.INTER_CUBIC)
 
 
 def darkness(grey: Pixels, reach: int) -> Pixels:

@@ -15,6 +15,9 @@ from ocrd_htrmix.adapting.scores import Score, graphemes
 from ocrd_htrmix.cli import main as htrmix
 from ocrd_htrmix.decoding.reading import Glyph, Reading
 from ocrd_htrmix.engines import catalog
+from ocrd_htrmix.engines.loading import recognizer_for
+from ocrd_htrmix.engines.model import Model
+from ocrd_htrmix.hardware import pick_device
 
 
 @given(st.text("aq \u0303"))
@@ -63,10 +66,36 @@ def test_the_how_to_runs_and_the_model_learns_a_new_convention(manuscript, monke
     assert catalog.mixed_model_of(catalog.find("model")).folder.parent == catalog.HOME
 
 
-def test_a_ruined_run_delivers_its_base(manuscript, monkeypatch):
-    monkeypatch.setattr(finetune, "train_stage", lambda network, *_: network.classify.weight.data.zero_())
+@pytest.mark.parametrize("stage", ["adapting", "adding the held-back lines"])
+def test_a_ruined_run_delivers_its_base(manuscript, monkeypatch, stage):
+    def ruin(network, alphabet, lines, validation, own, output):
+        if own.plan.name == stage:
+            network.classify.weight.data.zero_()
+
+    monkeypatch.setattr(finetune, "train_stage", ruin)
+    monkeypatch.setattr(finetune, "_error", lambda model, *_: float(not model.networks[0].classify.weight.any()))
     invoke(htrmix, "finetune", "-m", manuscript / "mets.xml", "-I", "IN", "--base", "print", "-o", manuscript / "out")
     assert catalog.find(manuscript / "out")["files"] == catalog.find("print")["files"]
+
+
+def test_held_back_lines_are_scored_before_they_are_learnt(manuscript, monkeypatch):
+    events = []
+    monkeypatch.setattr(finetune, "train_stage", lambda _, __, lines, *___: events.append(("train", lines)))
+    monkeypatch.setattr(finetune, "_error", lambda _, lines, __: events.append(("score", lines)) or 0.1)
+    invoke(htrmix, "finetune", manuscript / "in.xml", "--base", "print", "-o", manuscript / "out")
+    assert [kind for kind, _ in events] == ["train", "score", "score", "train", "score"]
+    first, _, held_back, last, _ = ({line.text for line in lines} for _, lines in events)
+    assert held_back - first and last == first | held_back
+
+
+def test_a_stretched_model_places_its_glyphs_on_the_unstretched_line(tmp_path, sample):
+    line, model = sample.zones[0].lines[0], Model.load(catalog.find("print"))
+    ink = model.format.cut(sample.grey, line.outline, line.baseline).ink
+    replace(model, stretch=1.2).save(tmp_path, "")
+    stretched = Model.load(catalog.find(tmp_path))
+    usual, wide = (recognizer_for("", own, pick_device("cpu")).read_lines([ink])[0] for own in (model, stretched))
+    assert (model.stretch, stretched.stretch) == (1, 1.2)
+    assert wide.glyphs[-1].column == pytest.approx(usual.glyphs[-1].column, abs=8)
 
 
 def test_suggested_page_files_are_valid_and_count_only_once_corrected(manuscript):

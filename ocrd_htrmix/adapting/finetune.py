@@ -1,7 +1,7 @@
 """`htrmix finetune`: adapts a mixed model to one manuscript."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import torch
@@ -11,7 +11,7 @@ from ..engines import catalog
 from ..engines.loading import recognizer_for
 from ..engines.model import Model
 from ..hardware import pick_device
-from ..images import rescale
+from ..images import rescale, widen
 from ..store import StoredModel
 from ..text import Normalization
 from ..training.card import model_card
@@ -24,6 +24,10 @@ from .scores import Score
 _HELD_BACK = 10  # one line in so many
 _RATE = 0.0007
 _COLUMNS = 8192
+_LAST_SHARE = 0.25  # of the steps; these also take the held-back lines
+_CATCH_UP = 2  # times as often as the others
+_COLUMNS_A_CHARACTER = 14
+_MOST_STRETCH = 1.3
 
 
 @dataclass(frozen=True)
@@ -54,20 +58,20 @@ def finetune(
     say(f"Starting from {stored.name}: {len(training)} lines to train on, {len(held_back)} held back")
 
     model = base.for_training([sample.text for sample in samples], folds)
-    for fold, network in enumerate(model.networks):
-        lines, validation = (training, held_back) if folds == 1 else split_fold(training, fold, folds)
-        name = "adapting" if folds == 1 else f"fold {fold + 1}"
-        plan = Plan(name, steps or round(45 * len(lines) ** 0.5), _RATE, checks=1, seed=seed + fold, device=device)
-        train_stage(network, model.alphabet, lines, validation, Stage(plan, 0, _COLUMNS), output)
-    model.learn_language("document", [sample.text for sample in training])
-
+    model.stretch = _stretch_for(samples, model)
+    plan = Plan("adapting", steps or round(45 * len(samples) ** 0.5), _RATE, checks=1, seed=seed, device=device)
+    last_steps = round(_LAST_SHARE * plan.steps)
+    _train(model, training, [], replace(plan, steps=plan.steps - last_steps), output)
     before, after = (_error(candidate, held_back, device) for candidate in (base, model))
-    if after > before:
+    if after <= before and last_steps:
+        # They have served as a test, and may hold the only example of a character.
+        last = replace(plan, name="adding the held-back lines", steps=last_steps, rate=_RATE / 2)
+        _train(model, training, held_back * _CATCH_UP, last, output)
+    if after > before or _error(model, held_back, device) > before:
         say("Training made the held-back lines worse, so the result is the base model unchanged")
         model, after = base, before
     else:
         model.normalization = normalization
-        model.learn_language("document", [sample.text for sample in samples])
     model.training = {
         "adapted_from": stored.name
         if stored.folder.parent == catalog.HOME
@@ -79,6 +83,27 @@ def finetune(
     model.save(output, model_card(output.resolve().name, model))
     forget_checkpoints(output)
     return Outcome(stored.name, len(held_back), before, after)
+
+
+def _stretch_for(samples: Sequence[Sample], model: Model) -> float:
+    """In a cramped hand the network has too few frames for a letter and its marks."""
+    if model.architecture != "compact":
+        return 1
+    columns = sum(sample.ink.shape[1] * model.format.height / len(sample.ink) for sample in samples)
+    wanted = _COLUMNS_A_CHARACTER * sum(len(sample.text) for sample in samples)
+    return round(min(max(wanted / columns, 1), _MOST_STRETCH), 2)
+
+
+def _train(model: Model, folded: list[Sample], common: list[Sample], plan: Plan, output: Path) -> None:
+    """Each of several voters leaves out its own share of `folded`."""
+    folds = len(model.networks)
+    for fold, network in enumerate(model.networks):
+        own = folded if folds == 1 else split_fold(folded, fold, folds)[0]
+        lines = [replace(sample, ink=widen(sample.ink, model.stretch)) for sample in own + common]
+        name = plan.name if folds == 1 else f"{plan.name}, fold {fold + 1}"
+        stage = Stage(replace(plan, name=name, seed=plan.seed + fold), 0, _COLUMNS)
+        train_stage(network, model.alphabet, lines, [], stage, output)
+    model.learn_language("document", [sample.text for sample in folded + common])
 
 
 def _error(model: Model, samples: Sequence[Sample], device: str) -> float:

@@ -13,6 +13,7 @@ from ..decoding.reading import Glyph, Reading, compose, in_logical_order
 from ..decoding.search import Language, Token, beam_search
 from ..decoding.voting import Ballot, vote
 from ..hardware import prepare_for_inference
+from ..images import widen
 from ..networks.ctc import LineNetwork
 from ..text import BLANK
 from .batches import frame_probabilities
@@ -31,6 +32,7 @@ class CtcRecognizer(Recognizer):
         self.name, self.format, self.alphabet = name, model.format, model.alphabet
         self.networks = [prepare_for_inference(cast(LineNetwork, network), device) for network in model.networks]
         self._languages, self._decoding = list(model.languages.values()), model.decoding
+        self._stretch = model.stretch
 
     @cached_property
     def language(self) -> Language:
@@ -42,6 +44,7 @@ class CtcRecognizer(Recognizer):
         return [self.decode(frames) for chunk in chunks for frames in self.frames(chunk)]
 
     def frames(self, inks: Sequence[Pixels]) -> list[Frames]:
+        inks = [widen(ink, self._stretch) for ink in inks]
         return list(zip(*(frame_probabilities(network, inks) for network in self.networks), strict=True))
 
     def decode(self, voters: Frames) -> Reading:
@@ -55,7 +58,7 @@ class CtcRecognizer(Recognizer):
         return Reading(glyphs, float(np.exp(np.array(sureness) - _SPACE_DOUBT * spacing).mean()) if glyphs else 0.0)
 
     def column(self, frames: Floats) -> Floats:
-        return (frames + 0.5) * self.networks[0].stride - self.networks[0].margin
+        return ((frames + 0.5) * self.networks[0].stride - self.networks[0].margin) / self._stretch
 
     def _characters(self, ballot: Ballot) -> list[Glyph]:
         rivals = ballot.odds.copy()

@@ -39,6 +39,7 @@ class Model:
     training: dict[str, Any] = field(default_factory=dict)
     centring: Centring = ()
     decoding: dict[str, float] = field(default_factory=dict)  # settings of `Language` that suit these weights
+    stretch: float = 1  # a CTC network sees each line this many times as wide
 
     @classmethod
     def untrained(cls, architecture: str, normalization: Normalization) -> "Model":
@@ -56,8 +57,9 @@ class Model:
         files = {role: stored.file(role) for role in ("language", "style", "document")}
         languages = {role: CharacterModel.read(file) for role, file in files.items() if file}
         normalization = Normalization(**stored["normalization"])
-        details = stored["training"], centring_of(stored), stored.description.get("decoding", {})
-        return cls(stored["network"], alphabet, normalization, networks, languages, *details)
+        details = stored["training"], centring_of(stored)
+        optional = {key: stored[key] for key in ("decoding", "stretch") if key in stored.description}
+        return cls(stored["network"], alphabet, normalization, networks, languages, *details, **optional)
 
     @property
     def format(self) -> LineFormat:
@@ -80,6 +82,7 @@ class Model:
             "normalization": asdict(self.normalization),
             "centring": self.centring,
             "decoding": self.decoding,
+            "stretch": self.stretch,
             "training": self.training,
         }
         tensors = {f"weights{k}": pack_weights(net.state_dict(), exact) for k, net in enumerate(self.networks)}
@@ -107,7 +110,8 @@ class Model:
                     weights[name] = fresh
             network.load_state_dict(weights)
             networks.append(network.eval())
-        return replace(self, alphabet=alphabet, networks=networks, languages=dict(self.languages), decoding={})
+        languages = dict(self.languages)
+        return replace(self, alphabet=alphabet, networks=networks, languages=languages, decoding={}, stretch=1)
 
 
 def _relative(character: str, known: str) -> str:
