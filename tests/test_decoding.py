@@ -70,7 +70,7 @@ def test_beam_search_finds_the_likeliest_text(seed):
     totals = Counter()
     for path in itertools.product(range(3), repeat=len(frames)):
         totals[tuple(k for k, _ in itertools.groupby(path) if k)] += frames[range(len(frames)), path].prod()
-    silent = Language([Predictor(CharacterModel.from_texts(["ab"]), Alphabet("ab"))], weight=0, bonus=0)
+    silent = Language([Predictor(CharacterModel.from_texts(["ab"]), Alphabet("ab"))], weight=0, bonus=0, faintest=1e-6)
     assert tuple(number for number, _ in beam_search(frames, silent)) == max(totals, key=totals.get)
 
 

@@ -9,18 +9,23 @@ from rich.table import Table
 from ..engines.interface import Passage, Recognizer
 from ..training.groundtruth import Sample
 from ..training.selection import grouped
+from ..workers import spread, worker_count
 from .scores import Score
 
 
 def evaluate(recognizer: Recognizer, samples: Sequence[Sample], confusions: int) -> dict[str, Any]:
-    overall, pages = Score(), {}
-    for page, lines in grouped(samples, lambda sample: sample.page).items():
+    def read(lines: list[Sample]) -> tuple[str, list[str]]:
         ((model, readings),) = recognizer.read([Passage([line.ink for line in lines])])
-        score = Score()
-        for line, reading in zip(lines, readings, strict=True):
-            score.add(line.text, reading.text)
-            overall.add(line.text, reading.text)
-        pages[page] = score.figures() | {"model": model}
+        return model, [reading.text for reading in readings]
+
+    overall, pages, by_page = Score(), {}, grouped(samples, lambda sample: sample.page)
+    with spread(read, list(by_page.values()), worker_count("cpu")) as results:
+        for (page, lines), result in zip(by_page.items(), results, strict=True):
+            (model, texts), score = result(), Score()
+            for line, text in zip(lines, texts, strict=True):
+                score.add(line.text, text)
+                overall.add(line.text, text)
+            pages[page] = score.figures() | {"model": model}
     return overall.figures() | {"pages": pages, "confusions": overall.commonest(confusions)}
 
 

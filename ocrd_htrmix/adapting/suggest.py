@@ -20,6 +20,7 @@ from ..text import clean
 from ..training.formats import read_layout
 from ..training.groundtruth import cut_lines
 from ..training.sources import Source, image_of, manuscripts_in
+from ..workers import spread, worker_count
 from .pagefile import page_xml
 from .ranking import estimate_cer, rank
 
@@ -69,19 +70,27 @@ def _is_open(line: Line) -> bool:
 
 def _read_open_lines(files: Sequence[Path], recognizer: Recognizer) -> list[list[Candidate]]:
     pages, skipped = [], Counter[str]()
-    with progress_bar("reading", len(files)) as advance:
-        for layout in map(read_layout, files):
-            if layout and (
-                cuts := list(cut_lines(layout, _is_open, recognizer.format, lambda why: skipped.update([why])))
-            ):
-                ((_, readings),) = recognizer.read([Passage([ink for _, ink in cuts])])
-                pages.append(
-                    [Candidate(layout, line, reading) for (line, _), reading in zip(cuts, readings, strict=True)]
-                )
+    with (
+        spread(lambda file: _read_page(file, recognizer), files, worker_count("cpu")) as results,
+        progress_bar("reading", len(files)) as advance,
+    ):
+        for result in results:
+            candidates, reasons = result()
+            pages += [candidates] if candidates else []
+            skipped.update(reasons)
             advance()
     for reason, count in skipped.items():
         say(f"{count} lines skipped: {reason}")
     return pages
+
+
+def _read_page(file: Path, recognizer: Recognizer) -> tuple[list[Candidate], list[str]]:
+    """The open lines, and for each that was skipped the reason."""
+    layout, reasons = read_layout(file), list[str]()
+    if not layout or not (cuts := list(cut_lines(layout, _is_open, recognizer.format, reasons.append))):
+        return [], reasons
+    ((_, readings),) = recognizer.read([Passage([ink for _, ink in cuts])])
+    return [Candidate(layout, line, reading) for (line, _), reading in zip(cuts, readings, strict=True)], reasons
 
 
 def _safe(name: str) -> str:

@@ -30,7 +30,7 @@ class Language:
     space_cost: float = 0  # keeps the model from parting words that the scribe joined
     weight: float = 0.45
     bonus: float = 1.2  # for each character; offsets the model's taste for short lines
-    faintest: float = 0.01  # a less likely class is not tried; a prefix below half this share of the best is dropped
+    faintest: float = 0.01  # a less likely step is not tried; a prefix below half this share of the best is dropped
 
     def factor(self, context: tuple[int, ...], following: int) -> float:
         probability = 0.0
@@ -47,6 +47,7 @@ def beam_search(frames: Floats, language: Language) -> list[Token]:
     for frame, candidates in _candidates(frames, language.faintest):
         following: dict[int, tuple[float, float]] = {}
         is_open = len(beams) > 1 or len(candidates) > 1  # else there is nothing for the language model to decide
+        least = language.faintest * max(probability for _, probability in candidates)
         for prefix, (closed, opened) in beams.items():
             last = tree.contexts[prefix][-1]
             for number, probability in candidates:
@@ -55,9 +56,10 @@ def beam_search(frames: Floats, language: Language) -> list[Token]:
                     continue
                 if number == last and opened:
                     _add(following, prefix, 0, opened * probability)
-                if reach := closed if number == last else closed + opened:
+                reach = (closed if number == last else closed + opened) * probability
+                if reach >= least:
                     factor = language.factor(tree.contexts[prefix], number) if is_open else 1
-                    _add(following, tree.extend(prefix, number, frame), 0, reach * probability * factor)
+                    _add(following, tree.extend(prefix, number, frame), 0, reach * factor)
         beams = _best(following, tree, language.faintest / 2)
     return tree.tokens(
         max(beams, key=lambda prefix: sum(beams[prefix]) * language.factor(tree.contexts[prefix], BLANK))

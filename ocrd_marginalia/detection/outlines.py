@@ -45,7 +45,8 @@ class InkFitter:
         frame = shapely.box(*(box - np.tile(origin, 2)))
         area = frame
         if own.any():
-            hull = shapely.MultiPoint(cv2.convexHull(cv2.findNonZero(own[labels].astype(np.uint8)))[:, 0]).convex_hull
+            rims = cv2.findContours(own.astype(np.uint8).take(labels), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+            hull = shapely.MultiPoint(cv2.convexHull(np.concatenate(rims))[:, 0]).convex_hull
             if is_block:  # a block never shrinks: pale lines at its edge would be lost
                 area = shapely.union(frame.buffer(4, join_style="mitre"), hull.buffer(6, quad_segs=1)).convex_hull
             else:
