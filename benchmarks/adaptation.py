@@ -60,13 +60,12 @@ def curve(root: Path) -> None:
 
 
 def starts(root: Path, name: str = "arsenal-5103") -> None:
-    """A bâtarde from random weights, and from the models of two other styles."""
+    """A bâtarde from random weights, and from the model of another style."""
     for count in 4, 16:
         truth = training_pages(root, name, count) / "GT"
         epochs = round(240 / count**0.5)
         trained(root, name, f"{count} pages from scratch", "train", truth, "--base", "none", "--epochs", epochs)
-        for base in "cursive", "print":
-            trained(root, name, f"{count} pages from {base}", "finetune", truth, "--base", base)
+        trained(root, name, f"{count} pages from cursive", "finetune", truth, "--base", "cursive")
 
 
 def suggestions(root: Path) -> None:

@@ -23,6 +23,15 @@ SHARED = Path(os.environ.get("SHARED", "../shared")).resolve()
 HANDS, PAGES, KANT = SHARED / "data/hands/dev", SHARED / "data/pages/dev", SHARED / "data/ocrd/kant"
 MEDIEVAL = ["bnf-fr-412", "leipzig-ub-758", "arsenal-5103", "cotton-nero-e-vi"]
 CURSIVE = ["bossuet-letters", "abrege-des-arts", "genlis-journal"]
+AVX2 = {
+    "ONEDNN_MAX_CPU_ISA": "AVX2",
+    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+    "ATEN_CPU_CAPABILITY": "avx2",
+    "OPENBLAS_CORETYPE": "Haswell",
+    "OPENCV_CPU_DISABLE": "AVX512-SKX,AVX512-CLX",
+    "OPENCV_IPP": "avx2",
+    "HTRMIX_PRECISION": "fp32",
+}
 
 
 @dataclass(frozen=True)
@@ -158,7 +167,9 @@ def main(description: str, *parts: Callable[[Path], None]) -> None:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("parts", nargs="*", default=list(by_name))
     parser.add_argument("--keep", type=Path, help="an existing folder for the workspaces")
+    parser.add_argument("--avx2", action="store_true", help="keep all libraries to AVX2")
     arguments = parser.parse_args()
+    os.environ.update(AVX2 if arguments.avx2 else {})
     with tempfile.TemporaryDirectory() as scratch:
         for name in arguments.parts:
             by_name[name]((arguments.keep or Path(scratch)).resolve())

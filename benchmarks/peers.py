@@ -1,6 +1,6 @@
 """Times the peers beside us, each as a whole process on the same input.
 
-usage: peers.py [kraken] [resnet50] [training] [reading] [agreement] [--keep DIR]
+usage: peers.py [kraken] [resnet50] [training] [adapting] [reading] [chain] [agreement] [--keep DIR]
 
 KRAKEN and CALAMARI name the bin folders of environments with kraken and calamari-ocr from PyPI.
 CHECKPOINTS names a folder with five trained deep3 checkpoints, which `htrmix convert` has seen once.
@@ -9,6 +9,7 @@ CHECKPOINTS names a folder with five trained deep3 checkpoints, which `htrmix co
 import json
 import os
 import shutil
+import tempfile
 from pathlib import Path
 
 import torch
@@ -18,16 +19,25 @@ from lxml import etree
 from ocrd_marginalia.detection.networks import PaperDetector
 
 
+def segment_with_kraken(scans: list[Path]) -> Timing:
+    """Leaves a PAGE file beside each scan."""
+    pairs = [part for scan in scans for part in ("-i", scan, scan.with_suffix(".xml"))]
+    return run(Path(os.environ["KRAKEN"], "kraken"), "--threads", os.cpu_count(), "-x", *pairs, "segment", "-bl")
+
+
+def sample_scans(root: Path) -> list[Path]:
+    """Copies of every fourth scan of the manuscripts, in a folder IMG of their own."""
+    (folder := Path(tempfile.mkdtemp(dir=root), "IMG")).mkdir()
+    return [Path(shutil.copy(scan, folder)) for scan in sorted((hands(root) / "IMG").glob("*.jpg"))[::4]]
+
+
 def kraken(root: Path) -> None:
     """kraken segments every fourth page, we all of them."""
-    folder = hands(root)
-    scans = sorted((folder / "IMG").glob("*.jpg"))[::4]
-    pairs = [part for k, scan in enumerate(scans) for part in ("-i", scan, root / f"kraken{k}.json")]
-    theirs = run(Path(os.environ["KRAKEN"], "kraken"), "--threads", os.cpu_count(), *pairs, "segment", "-bl")
-    report("kraken segment", {"pages/s": len(scans) / theirs.wall, "CPU-s/page": theirs.cpu / len(scans)})
+    theirs = len(scans := sample_scans(root)) / segment_with_kraken(scans).wall
+    report("kraken segment", {"pages/s": theirs})
     for source in "IMG", "REGIONS":
-        ours = speed(process(folder, "marginalia-segment", source, f"{source}-LINES"), folder)
-        report(f"segment, from {source}", ours | {"ratio": ours["pages/s"] * theirs.wall / len(scans)})
+        ours = speed(process(hands(root), "marginalia-segment", source, f"{source}-LINES"), hands(root))
+        report(f"segment, from {source}", ours | {"ratio": ours["pages/s"] / theirs})
 
 
 def resnet50(root: Path) -> None:
@@ -51,21 +61,31 @@ def beside_scans(folder: Path, group: str) -> Path:
     return folder
 
 
+def train_deep3(folder: Path, output: Path, length: str) -> float:
+    options = f"--network deep3 --train PageXML --trainer.gen TrainOnly --train.batch_size 16 {length}"
+    places = "--train.images", folder / "IMG/*.jpg", "--trainer.output_dir", output
+    return run(Path(os.environ["CALAMARI"], "calamari-train"), *options.split(), *places).wall
+
+
 def training(root: Path) -> None:
     """From the difference between a longer and a shorter run, so that start-up does not count."""
     folder = beside_scans(workspace(root / "arsenal", [HANDS / "arsenal-5103"], "--part", "train"), "GT")
     lines = sum(file.read_text(encoding="utf-8").count("<TextLine ") for file in folder.glob("GT/*.xml"))
     theirs, ours = [], []
     for epochs in 1, 3:
-        options = (
-            f"--network deep3 --train PageXML --trainer.gen TrainOnly --train.batch_size 16 --trainer.epochs {epochs}"
-        )
-        places = "--train.images", folder / "IMG/*.jpg", "--trainer.output_dir", root / f"deep3-{epochs}"
-        theirs.append(run(Path(os.environ["CALAMARI"], "calamari-train"), *options.split(), *places).wall)
+        theirs.append(train_deep3(folder, root / f"deep3-{epochs}", f"--trainer.epochs {epochs}"))
         options = f"--base none --balanced-epochs 0 --epochs {epochs * 4}"
         ours.append(run("htrmix", "train", folder / "GT", *options.split(), "-o", root / f"compact-{epochs}").wall)
     rates = 2 * lines / (theirs[1] - theirs[0]), 8 * lines * 7 / 8 / (ours[1] - ours[0])  # we hold back an eighth
     report("training, lines/s", {"calamari-train": rates[0], "htrmix train": rates[1], "ratio": rates[1] / rates[0]})
+
+
+def adapting(root: Path) -> None:
+    """A two-page round, against 1,000 steps of batch 16 on the same lines."""
+    folder = beside_scans(workspace(root / "two", [HANDS / "bnf-fr-412"], "--part", "train", "--pages", 2), "GT")
+    ours = run("htrmix", "finetune", "-I", "GT", "-o", "model", cwd=folder).wall
+    theirs = train_deep3(folder, root / "deep3-two", "--trainer.epochs 1 --trainer.samples_per_epoch 16000")
+    report("two pages, seconds", {"calamari-train": theirs, "htrmix finetune": ours, "ratio": theirs / ours})
 
 
 def predict(folder: Path, voters: str, batch: int, scans: str = "*") -> Timing:
@@ -81,11 +101,23 @@ def reading(root: Path) -> None:
         "calamari-predict, five voters": predict(folder, "?", 16),
         "recognize, those five": process(folder, "htrmix-recognize", "LINES", "OCR", model=os.environ["CHECKPOINTS"]),
         "recognize": process(folder, "htrmix-recognize", "LINES", "OCR"),
-        "calamari-predict, one model, one page": predict(folder, "0", 16, "IMG_p0011"),
-        "recognize, one page": process(folder, "htrmix-recognize", "LINES", "OCR", "-g", "p0011"),
     }
     for name, timing in timings.items():
         report(name, {"seconds": timing.wall, "MB": timing.total})
+
+
+def chain(root: Path) -> None:
+    """From scan to text, on every fourth page; and then one page with one model."""
+    scans = sample_scans(root)
+    folder = scans[0].parents[1]
+    ours = run("marginalia", "run", *scans, "-o", folder / "out").wall
+    theirs = segment_with_kraken(scans).wall, predict(folder, "?", 16).wall
+    figures = {"kraken": theirs[0], "calamari-predict": theirs[1], "marginalia run": ours, "ratio": sum(theirs) / ours}
+    report(f"{len(scans)} pages, seconds", figures)
+    folder = beside_scans(hands(root), "LINES")
+    one = predict(folder, "0", 16, "IMG_p0011").wall
+    ours = process(folder, "htrmix-recognize", "LINES", "OCR", "-g", "p0011").wall
+    report("one page, seconds", {"calamari-predict": one, "recognize": ours, "ratio": one / ours})
 
 
 def texts(files: list[Path]) -> list[str]:
@@ -114,4 +146,4 @@ def agreement(root: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, kraken, resnet50, training, reading, agreement)
+    main(__doc__, kraken, resnet50, training, adapting, reading, chain, agreement)

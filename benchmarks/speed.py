@@ -1,0 +1,86 @@
+"""Times each command on books of several lengths and scan sizes, and tells where a run's time goes.
+
+usage: speed.py [short] [long] [share] [--keep DIR]
+
+SCANS names a folder of page images; without it the dev pages are taken. `share` needs py-spy.
+"""
+
+import os
+import re
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from books import book, commands, resized
+from harness import PAGES, main, report, run
+
+SIZES = {"small": (1000, 1500), "large": (4000, 6000)}
+# The first pattern that matches a stack of calls names its work.
+WORK = {
+    "imports": r"<frozen importlib",
+    "networks": r"ocrd_\w+/networks/|_call_impl \(torch",
+    "image decoding": r"\(PIL/",
+    "beam search": r"beam_search",
+    "cutting lines": r"cut_line",
+    "tracing lines": r"segmentation/",
+    "report": r"report/",
+    "PAGE": r"write_line|write_page|page_of",
+    "other": r"",
+}
+
+
+def sized_book(root: Path, size: str, count: int) -> Path:
+    originals = sorted(Path(os.environ["SCANS"]).iterdir() if "SCANS" in os.environ else PAGES.rglob("*.jpg"))
+    (root / size).mkdir(exist_ok=True)
+    scans = []
+    for k in range(min(count, len(originals))):
+        original = originals[k * len(originals) // min(count, len(originals))]
+        scans.append(scan := root / size / f"{original.stem}.jpg")
+        if not scan.exists():
+            resized(original, SIZES[size], scan)
+    return book(Path(tempfile.mkdtemp(dir=root)), scans, count)
+
+
+def time_commands(root: Path, count: int) -> None:
+    for size in SIZES:
+        folder = sized_book(root, size, count)
+        calls = [command for command, _ in commands(folder)] + [
+            command.split()
+            for command in (
+                "marginalia report -I C -o site",
+                "marginalia export -I C -o notes.xml",
+                "marginalia eval -I A",
+                "htrmix suggest -I B -o suggested",
+                "htrmix eval -I C --trust-machine-text",
+            )
+        ]
+        for command in calls:
+            timing = run(*command, cwd=folder)
+            name = " ".join(command[:2]).removesuffix(" -I")
+            report(f"{name}, {count} {size}", {"seconds": timing.wall, "MB": timing.largest})
+
+
+def short(root: Path) -> None:
+    for count in 1, 30:
+        time_commands(root, count)
+
+
+def long(root: Path) -> None:
+    time_commands(root, 500)
+
+
+def share(root: Path) -> None:
+    """Of the samples in which a thread of any process is running."""
+    for size in SIZES:
+        folder = sized_book(root, size, 200)
+        sampling = "py-spy record --subprocesses --nonblocking --rate 20 --format raw -o stacks.txt --"
+        run(*sampling.split(), *commands(folder)[-1][0], cwd=folder)
+        samples = Counter[str]()
+        for line in (folder / "stacks.txt").read_text().splitlines():
+            stack, count = line.rsplit(" ", 1)
+            samples[next(work for work, pattern in WORK.items() if re.search(pattern, stack))] += int(count)
+        report(f"marginalia run, 200 {size}", {work: samples[work] / samples.total() for work in WORK})
+
+
+if __name__ == "__main__":
+    main(__doc__, short, long, share)
