@@ -28,6 +28,7 @@ _LAST_SHARE = 0.25  # of the steps; these also take the held-back lines
 _CATCH_UP = 2  # times as often as the others
 _COLUMNS_A_CHARACTER = 14
 _MOST_STRETCH = 1.3
+_SPACE_COST = 1.0  # else the language model turns most doubtful gaps into spaces
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def finetune(
     say(f"Starting from {stored.name}: {len(training)} lines to train on, {len(held_back)} held back")
 
     model = base.for_training([sample.text for sample in samples], folds)
-    model.stretch = _stretch_for(samples, model)
+    model.stretch, model.decoding = _stretch_for(samples, model), {"space_cost": _SPACE_COST}
     plan = Plan("adapting", steps or round(45 * len(samples) ** 0.5), _RATE, checks=1, seed=seed, device=device)
     last_steps = round(_LAST_SHARE * plan.steps)
     _train(model, training, [], replace(plan, steps=plan.steps - last_steps), output)
