@@ -70,7 +70,7 @@ def starts(root: Path, name: str = "arsenal-5103") -> None:
 
 def suggestions(root: Path) -> None:
     """Lines of eight pages: at random, against suggested ones with 30% fewer characters."""
-    for name in MEDIEVAL[:2]:
+    for name in MEDIEVAL:
         pool = training_pages(root, name, 8)
         texts = {
             (file.name, line.get("id")): line.findtext("{*}TextEquiv/{*}Unicode") or ""

@@ -73,9 +73,22 @@ def test_a_ruined_run_delivers_its_base(manuscript, monkeypatch, stage):
             network.classify.weight.data.zero_()
 
     monkeypatch.setattr(finetune, "train_stage", ruin)
-    monkeypatch.setattr(finetune, "_error", lambda model, *_: float(not model.networks[0].classify.weight.any()))
+    size = Model.load(catalog.find("print")).networks[0].classify.weight.norm()
+    monkeypatch.setattr(
+        finetune, "_error", lambda model, *_: float(model.networks[0].classify.weight.norm() < 0.9 * size)
+    )
     invoke(htrmix, "finetune", "-m", manuscript / "mets.xml", "-I", "IN", "--base", "print", "-o", manuscript / "out")
     assert catalog.find(manuscript / "out")["files"] == catalog.find("print")["files"]
+
+
+def test_a_run_that_overshoots_delivers_half_of_its_change(manuscript, monkeypatch):
+    errors = iter([0.1, 0.11, 0.09])
+    monkeypatch.setattr(finetune, "train_stage", lambda network, *_: network.project[0].bias.data.add_(2))
+    monkeypatch.setattr(finetune, "_error", lambda *_: next(errors))
+    done = invoke(htrmix, "finetune", manuscript / "in.xml", "--base", "print", "-o", manuscript / "out")
+    base, result = (Model.load(catalog.find(name)).networks[0] for name in ("print", manuscript / "out"))
+    assert (result.project[0].bias - base.project[0].bias).tolist() == pytest.approx([1] * 320)
+    assert "9.00%" in done.stdout
 
 
 def test_held_back_lines_are_scored_before_they_are_learnt(manuscript, monkeypatch):

@@ -1,5 +1,6 @@
 """`htrmix finetune`: adapts a mixed model to one manuscript."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,7 +10,7 @@ import torch
 from ..console import say
 from ..engines import catalog
 from ..engines.loading import recognizer_for
-from ..engines.model import Model
+from ..engines.model import Model, Network
 from ..hardware import pick_device
 from ..images import rescale, widen
 from ..store import StoredModel
@@ -62,13 +63,19 @@ def finetune(
     model.stretch, model.decoding = _stretch_for(samples, model), {"space_cost": _SPACE_COST}
     plan = Plan("adapting", steps or round(45 * len(samples) ** 0.5), _RATE, checks=1, seed=seed, device=device)
     last_steps = round(_LAST_SHARE * plan.steps)
+    starts = copy.deepcopy(model.networks)
     _train(model, training, [], replace(plan, steps=plan.steps - last_steps), output)
     before, after = (_error(candidate, held_back, device) for candidate in (base, model))
-    if after <= before and last_steps:
+    if after > before:
+        # A few lines can get worse by chance, so half of the change gets a try too.
+        _go_halfway_back(model.networks, starts)
+        after = _error(model, held_back, device)
+    elif last_steps:
         # They have served as a test, and may hold the only example of a character.
         last = replace(plan, name="adding the held-back lines", steps=last_steps, rate=_RATE / 2)
         _train(model, training, held_back * _CATCH_UP, last, output)
-    if after > before or _error(model, held_back, device) > before:
+        after = max(after, _error(model, held_back, device))
+    if after > before:
         say("Training made the held-back lines worse, so the result is the base model unchanged")
         model, after = base, before
     else:
@@ -105,6 +112,13 @@ def _train(model: Model, folded: list[Sample], common: list[Sample], plan: Plan,
         stage = Stage(replace(plan, name=name, seed=plan.seed + fold), 0, _COLUMNS)
         train_stage(network, model.alphabet, lines, [], stage, output)
     model.learn_language("document", [sample.text for sample in folded + common])
+
+
+def _go_halfway_back(networks: list[Network], starts: list[Network]) -> None:
+    for network, start in zip(networks, starts, strict=True):
+        for now, first in zip(network.state_dict().values(), start.state_dict().values(), strict=True):
+            if now.is_floating_point():
+                now.lerp_(first, 0.5)
 
 
 def _error(model: Model, samples: Sequence[Sample], device: str) -> float:

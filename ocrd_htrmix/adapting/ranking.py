@@ -1,14 +1,17 @@
 """Which readings are worth correcting, and how many errors they probably hold."""
 
 import heapq
-from collections import Counter
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
 
 from ..decoding.reading import Reading
 
 _ERRORS_PER_DOUBT = 0.55  # fitted on the train pages of the benchmark manuscripts
 _HOPELESS = 0.4  # below this confidence a line is more likely a stain or a bad outline than a lesson
 _EFFORT_PER_LINE = 8  # finding a line costs as much as typing this many characters
+_SURE_LESSON, _SURE_WEIGHT = 0.1, 0.02
 
 
 def estimate_cer(readings: Sequence[Reading]) -> float:
@@ -16,36 +19,39 @@ def estimate_cer(readings: Sequence[Reading]) -> float:
     return min(1.0, _ERRORS_PER_DOUBT * doubt / max(1, sum(len(reading.text) for reading in readings)))
 
 
-def _doubts(reading: Reading) -> Counter[tuple[str, ...]]:
-    """How much doubt the line has of each kind: a glyph against its rival, or against no glyph at all."""
-    doubts: Counter[tuple[str, ...]] = Counter()
-    for glyph in reading.glyphs if reading.confidence > _HOPELESS else ():
-        if glyph.confidence < 0.97:
-            rival = max(glyph.alternatives, key=lambda alternative: alternative[1], default=("", 0))[0]
-            doubts[tuple(sorted((glyph.text, rival)))] += 1 - glyph.confidence  # type: ignore[assignment]
-    return doubts
+def _grams(readings: Sequence[Reading]) -> Iterator[tuple[str, float]]:
+    """Each run of one to three glyphs, with the doubt in its weakest."""
+    for reading in readings:
+        glyphs = reading.glyphs if reading.confidence > _HOPELESS else ()
+        for start in range(len(glyphs)):
+            gram, doubt = "", 0.0
+            for glyph in glyphs[start : start + 3]:
+                gram, doubt = gram + glyph.text, max(doubt, 1 - glyph.confidence)
+                yield gram, doubt
 
 
 def rank(items: Sequence[Sequence[Reading]], count: int) -> list[int]:
-    """The `count` items (lines or pages) that settle the most doubt for each character to check.
+    """The `count` items (lines or pages) that teach the most for each character to check.
 
-    A kind of doubt weighs more if the manuscript has much of it, and less each time a chosen item has it.
+    A run of glyphs weighs as much as the whole manuscript doubts it, and less each time a chosen item has it.
+    Sure ones count a little too: a model is often sure of what this editor writes otherwise.
     """
-    doubts: list[Counter[tuple[str, ...]]] = [Counter() for _ in items]
-    everywhere: Counter[tuple[str, ...]] = Counter()
-    for own, readings in zip(doubts, items, strict=True):
-        for reading in readings:
-            own.update(_doubts(reading))
-        everywhere.update(own)
+    numbers: dict[str, int] = {}
+    weights: defaultdict[int, float] = defaultdict(float)
+    lessons = []
+    for readings in items:
+        amounts: defaultdict[int, float] = defaultdict(float)
+        for gram, doubt in _grams(readings):
+            number = numbers.setdefault(gram, len(numbers))
+            amounts[number] += doubt + _SURE_LESSON
+            weights[number] += doubt + _SURE_WEIGHT
+        lessons.append((np.fromiter(amounts, int), np.fromiter(amounts.values(), float)))
+    weight, taught = np.fromiter(weights.values(), float), np.zeros(len(numbers))
     efforts = [sum(len(reading.text) + _EFFORT_PER_LINE for reading in readings) for readings in items]
-    settled: Counter[tuple[str, ...]] = Counter()
 
     def worth(k: int) -> float:
-        gains = (
-            everywhere[kind] ** 0.5 * ((settled[kind] + amount + 1) ** 0.5 - (settled[kind] + 1) ** 0.5)
-            for kind, amount in doubts[k].items()
-        )
-        return sum(gains) / efforts[k]
+        grams, amount = lessons[k]
+        return float(weight[grams] @ (1 / (1 + taught[grams]) - 1 / (1 + taught[grams] + amount))) / efforts[k]
 
     queue = [(-worth(k), k) for k in range(len(items))]
     heapq.heapify(queue)
@@ -56,5 +62,5 @@ def rank(items: Sequence[Sequence[Reading]], count: int) -> list[int]:
             heapq.heappush(queue, (now, k))
         else:
             chosen.append(k)
-            settled.update(doubts[k])
+            taught[lessons[k][0]] += lessons[k][1]
     return chosen
