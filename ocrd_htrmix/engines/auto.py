@@ -15,7 +15,7 @@ _PAGE_SAY = 12  # the whole page counts as this many characters of a region; it 
 _PAGE_LEAD = 0.05  # at most; a printed column must not drag the note beside it to the print model
 _PRINT = "print"
 _PRINT_LEAD = {"handwritten": -0.2, "printed": 0.05}  # a region's `production` can be wrong, so it only leans
-_PRINT_DOUBT = 1.35  # times its own; the print model is too sure of tidy book hands
+_PRINT_DOUBT = 1.6  # times its own; the print model is too sure of tidy book hands
 
 
 class AutoRecognizer(Recognizer):
