@@ -43,7 +43,11 @@ def only_area(geometry: shapely.Geometry) -> shapely.Geometry:
 def fit_outlines(outlines: Sequence[Points], parent: shapely.Geometry) -> list[Points | None]:
     """The largest piece of each outline within `parent`, on the pixel grid; None where no area is left."""
     areas = np.array([as_area(outline) for outline in outlines], object)
-    clipped = shapely.intersection(areas, only_area(parent), grid_size=1)
+    parent = only_area(parent)
+    clipped = shapely.set_precision(shapely.intersection(areas, parent), 1, "pointwise")
+    # Plain rounding is three times as quick as clipping on the grid, but can make an outline cross itself.
+    crossed = ~shapely.is_valid(clipped)
+    clipped[crossed] = shapely.intersection(areas[crossed], parent, grid_size=1)
     return [_largest_ring(area) for area in clipped]
 
 
@@ -51,7 +55,8 @@ def _largest_ring(area: shapely.Geometry) -> Points | None:
     piece = area if isinstance(area, shapely.Polygon) else max(shapely.get_parts(area), key=shapely.area, default=area)
     if not piece.area:
         return None
-    ring = shapely.get_coordinates(piece.exterior).astype(int)[:-1]
+    ring = shapely.get_coordinates(piece.exterior).astype(int)
+    ring = ring[:-1][(ring[:-1] != ring[1:]).any(1)]
     if len(ring) == 3:  # PAGE wants four points
         return np.vstack([ring, ring[-1:]])
     return ring

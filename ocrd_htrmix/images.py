@@ -110,6 +110,8 @@ def rescale(pixels: Pixels, scale: float) -> Pixels:
         # OpenCV halves many times faster than it shrinks by other factors.
         half = pixels.shape[1] // 2, pixels.shape[0] // 2
         pixels = cv2.resize(pixels[: 2 * half[1], : 2 * half[0]], half, interpolation=cv2.INTER_AREA)
+    if size[0] < pixels.shape[1] < 2 * size[0] and pixels.size > 10**5:
+        pixels = cv2.resize(pixels, (2 * size[0], 2 * size[1]))  # so that the last step is a halving too
     return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
 
 

@@ -168,5 +168,8 @@ def _sprawl(core: Pixels, height: int) -> float:
 
 
 def _smooth(values: Floats, sigma: float) -> Floats:
-    row = values.astype(np.float32)[None]
-    return cv2.GaussianBlur(row, (int(2.5 * sigma) * 2 + 1, 1), sigma, borderType=cv2.BORDER_REPLICATE)[0]
+    """A Gaussian blur. OpenCV's takes longer to make its kernel than this takes in all."""
+    reach = int(2.5 * sigma)
+    kernel = np.exp(-0.5 * np.square(np.arange(-reach, reach + 1) / sigma), dtype=np.float32)
+    padded = values.astype(np.float32).take(np.arange(-reach, len(values) + reach), mode="clip")
+    return np.convolve(padded, kernel / kernel.sum(), "valid")

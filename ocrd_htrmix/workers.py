@@ -1,5 +1,6 @@
 """Spreads pages over forked processes. Our networks are too small to gain much from several threads."""
 
+import gc
 import multiprocessing
 import os
 import sys
@@ -58,6 +59,7 @@ def _start(tasks: Sequence[Callable[[], Any]], threads: int) -> None:
     _tasks = tasks
     os.environ["OMP_NUM_THREADS"] = str(threads)
     threadpool_limits(1, "blas")
+    gc.set_threshold(20_000)  # a page makes many small objects, and few cycles
     if torch := sys.modules.get("torch"):
         torch.set_num_threads(threads)
     threading.Thread(target=_die_with_parent, daemon=True).start()

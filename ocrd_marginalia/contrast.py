@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 def contrast_table(grey: Pixels) -> Pixels:
     """Maps grey values to floats: about 0 on the page's paper and 1 on its darkest ink."""
     step = max(1, min(grey.shape) // 200)
-    black, paper = np.percentile(grey[::step, ::step], (0.5, 70))
+    ranked = np.sort(grey[::step, ::step], None, "stable")  # for bytes, far quicker than `np.percentile`
+    black, paper = ranked[len(ranked) // 200].item(), ranked[len(ranked) * 7 // 10].item()
     return np.clip((paper - np.arange(256)) / max(paper - black, 0.4 * paper, 20), -0.5, 1.5).astype(np.float32)
 
 

@@ -8,10 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ocrd_htrmix.geometry import as_area, bounds, fit_baseline, fit_outlines, only_area, transform
+from ocrd_htrmix.images import rescale
 from ocrd_htrmix.layout import box_outline
 from ocrd_htrmix.lineimage import UnusableLine, cut_line
 from ocrd_marginalia.detect import turn_back
 from ocrd_marginalia.order import reading_sequence
+from ocrd_marginalia.segmentation.ridges import trace
 from ocrd_marginalia.segmentation.seams import cheapest_paths
 from ocrd_marginalia.segmentation.view import View
 
@@ -112,3 +114,24 @@ def test_an_outline_that_takes_in_the_next_lines_does_not_shrink_the_script(samp
     loose = line.outline + [(0, -above), (0, -above), (0, below), (0, below)]
     heights = [np.hypot(*cut_line(sample.grey, outline, line.baseline, 40).down) for outline in (line.outline, loose)]
     assert heights[1] < 1.25 * heights[0]
+
+
+@given(st.lists(st.tuples(st.integers(2, 30), st.integers(5, 30), st.integers(10, 40)), max_size=5))
+def test_each_stroke_of_the_baseline_map_becomes_one_ridge(strokes):
+    probability, sizes = np.zeros((64, 64), np.float32), np.zeros((32, 32), np.float32)
+    for k, (start, length, size) in enumerate(strokes):
+        probability[12 * k + 6, start : start + length], sizes[6 * k : 6 * k + 6] = 1, size
+    for k, (ridge, (start, length, size)) in enumerate(zip(trace(probability, sizes, 1), strokes, strict=True)):
+        assert set(ridge.y) == {12 * k + 6} and ridge.size == size and set(np.diff(ridge.x)) == {1}
+        assert ridge.x[[0, -1]] == pytest.approx([start, start + length - 1], abs=1)
+
+
+@given(st.floats(0.1, 1), st.integers(100, 400), st.integers(100, 300))
+def test_shrinking_keeps_the_place_and_the_amount_of_ink(scale, left, top):
+    page = np.zeros((480, 640), np.uint8)
+    page[top : top + 90, left : left + 120] = 255
+    small = rescale(page, scale)
+    zoom, moments = np.divide(small.shape[::-1], (640, 480)), cv2.moments(small)
+    assert small.mean() == pytest.approx(page.mean(), rel=0.02)
+    middle = np.array([moments["m10"], moments["m01"]]) / moments["m00"] + 0.5
+    assert middle == pytest.approx(zoom * (left + 60, top + 45), abs=0.2)

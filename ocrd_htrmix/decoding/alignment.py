@@ -50,36 +50,38 @@ def glyph_spans(ink: Pixels, glyphs: Sequence[Glyph]) -> list[tuple[int, int]]:
     """First and last column of each glyph, in order. A space gets the gap between its neighbours."""
     ink, (height, width) = _full_contrast(ink), ink.shape
     letters = [k for k, glyph in enumerate(glyphs) if glyph.text != " "]
+    if not letters:
+        return []
     core = ink[height // 4 : -height // 4].sum(0, np.float32)[None]
     near, wide = cv2.blur(core, (3, 1))[0], cv2.blur(core, (height // 4 | 1, 1))[0]
     peaks = _on_ink(near, [glyphs[k].column for k in letters], height // 7)
-    cuts = [0]
-    for k in range(1, len(letters)):
-        between_words = letters[k] - letters[k - 1] > 1
-        cuts.append(_valley(wide if between_words else near, peaks[k - 1], peaks[k], 0.05 if between_words else 1))
-    inked = np.flatnonzero(ink.max(0) > _INK)
-    spans = [(0, 0)] * len(glyphs)
-    for k, peak, start, end in zip(letters, peaks, cuts, [*cuts[1:], width], strict=False):
-        own = inked[inked.searchsorted(start) : inked.searchsorted(end)]
-        left, right = (own[0], own[-1] + 1) if len(own) else (peak, peak + 1)
-        spans[k] = max(start, int(left) - height // 10), min(end, int(right) + height // 10)
-    for k in set(range(len(glyphs))) - set(letters):
-        spans[k] = spans[k - 1][1], spans[k + 1][0]
-    return spans
+    cuts = np.concatenate([[0], _valleys(near, wide, peaks, np.diff(letters) > 1), [width]])
+    inked = np.append(np.flatnonzero(ink.max(0) > _INK), width)
+    places = inked.searchsorted(cuts)
+    has_ink = np.diff(places) > 0
+    lefts = np.maximum(cuts[:-1], np.where(has_ink, inked[places[:-1]], peaks) - height // 10)
+    rights = np.minimum(cuts[1:], np.where(has_ink, inked[places[1:] - 1], peaks) + 1 + height // 10)
+    spans = dict(zip(letters, zip(lefts.tolist(), rights.tolist(), strict=True), strict=True))
+    return [spans.get(k) or (spans[k - 1][1], spans[k + 1][0]) for k in range(len(glyphs))]
 
 
-def _on_ink(profile: Floats, columns: list[float], reach: int) -> list[int]:
+def _on_ink(profile: Floats, columns: list[float], reach: int) -> Floats:
     """Each column moved to a stroke near it: networks often mark a small sign just after it."""
     offsets = np.arange(-reach, reach // 2 + 1)
     around = np.clip(np.array(columns, int)[:, None] + offsets, 0, len(profile) - 1)
     appeal = np.minimum(profile[around], _INK * reach * 4 / 3) * (1 - np.abs(offsets) / (4 * reach))
-    return np.maximum.accumulate(around[np.arange(len(around)), appeal.argmax(1)]).tolist()
+    return np.maximum.accumulate(around[np.arange(len(around)), appeal.argmax(1)])
 
 
-def _valley(profile: Floats, left: int, right: int, centring: float) -> int:
-    """The column with the least ink between two peaks; `centring` draws it to their middle."""
-    if right - left < 2:
-        return right
-    stretch = profile[left + 1 : right + 1]
-    offset = np.abs(np.arange(len(stretch)) / len(stretch) - 0.5)
-    return left + 1 + int(np.argmin(stretch + offset * centring * (stretch.max() + 1)))
+def _valleys(near: Floats, wide: Floats, peaks: Floats, between_words: Floats) -> Floats:
+    """Between each two peaks, the column with the least ink. Within a word it is drawn to their middle."""
+    lengths, columns = np.diff(peaks), np.arange(peaks[0] + 1, peaks[-1] + 1)
+    gap = np.repeat(np.arange(len(lengths)), lengths)  # of each column
+    profile = np.where(between_words[gap], wide[columns], near[columns])
+    highest = np.zeros(len(lengths), profile.dtype)
+    np.maximum.at(highest, gap, profile)
+    offset = np.abs((columns - peaks[gap] - 1) / lengths[gap] - 0.5)
+    cost = profile + offset * np.where(between_words, 0.05, 1)[gap] * (highest + 1)[gap]
+    cuts = peaks[1:].copy()
+    cuts[lengths > 0] = columns[np.lexsort((cost, gap))[peaks[:-1][lengths > 0] - peaks[0]]]
+    return cuts

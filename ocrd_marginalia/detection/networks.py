@@ -78,7 +78,7 @@ class CompactDetector(PageNetwork):
         # By area, so that a double page or a tall strip keeps its script as large as a single page does.
         scale = min(self.side * 0.85 / np.sqrt(page.size), 2 * self.side / max(page.shape))
         grey = rescale(page, zoom * scale)
-        return contrast_table(grey)[grey]
+        return cv2.LUT(grey, contrast_table(grey))
 
     def run(self, pages: Sequence[Pixels], targets: Targets | None = None) -> Any:
         device = next(self.parameters()).device

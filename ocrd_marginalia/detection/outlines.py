@@ -30,12 +30,11 @@ class InkFitter:
         strokes = (ink > limit).astype(np.uint8)
         for rule in (60, 1), (1, 120):  # page edges and rulings would tie everything together
             strokes &= 1 - cv2.morphologyEx(strokes, cv2.MORPH_OPEN, np.ones(rule, np.uint8))
-        count, labels, stats, _ = cv2.connectedComponentsWithStats(
-            cv2.morphologyEx(strokes, cv2.MORPH_CLOSE, np.ones((1, 6), np.uint8))
-        )
-        size = stats[:, cv2.CC_STAT_AREA]
+        count, labels = cv2.connectedComponents(cv2.morphologyEx(strokes, cv2.MORPH_CLOSE, np.ones((1, 6), np.uint8)))
+        places = np.flatnonzero(labels > 0)
+        size = np.bincount(owners := labels.take(places), minlength=count)
         share, claimed = (
-            np.bincount(labels[mask > 0], minlength=count) / np.maximum(size, 1)
+            np.bincount(owners, mask.take(places), count) / np.maximum(size, 1)
             for mask in (inside, self._mask(ink, others, origin))
         )
         is_block = found.kind == Kind.TEXT

@@ -114,7 +114,7 @@ class LearnedLines:
         view = View.of(scan, block.area, angle, scale, _MARGIN)
         mask = view.mask(block.area)
         own = view.grey[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN]  # a pale note must not pale further beside black print
-        batch = as_batch([contrast_table(own)[view.grey]], MULTIPLE, self._device)
+        batch = as_batch([cv2.LUT(view.grey, contrast_table(own))], MULTIPLE, self._device)
         with autocast(self._device):
             ridge, size, turns = self._network(batch)
         sizes = USUAL_SIZE * size[0].clamp(-1.5, 1.5).exp().cpu().numpy()

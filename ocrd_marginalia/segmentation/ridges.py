@@ -41,18 +41,24 @@ def trace(probability: Floats, sizes: Floats, cell: int) -> list[Ridge]:
     """`sizes` has half the resolution of `probability`, whose cells are `cell` px wide."""
     smooth = cv2.GaussianBlur(probability, (5, 3), 1.2, sigmaY=0.7)
     crest = (smooth >= cv2.dilate(smooth, np.ones((5, 1), np.uint8))) & (smooth > _FAINTEST)
-    count, labels = cv2.connectedComponents(cv2.dilate(crest.astype(np.uint8), np.ones((2, 2), np.uint8)))
-    columns, rows = np.nonzero(crest.T)
-    order = np.argsort(labels[rows, columns], kind="stable")
-    ridges = []
-    for members in np.split(order, np.cumsum(np.bincount(labels[rows, columns], minlength=count))[:-1])[1:]:
-        x, y = columns[members], rows[members]
-        unique, slot, repeats = np.unique(x, return_inverse=True, return_counts=True)
-        if len(unique) > 1:
-            height, strength = (np.bincount(slot, values) / repeats for values in (y, smooth[y, x]))
-            size = float(np.median(sizes[y // 2, x // 2]))
-            ridges.append(Ridge((unique + 0.5) * cell - 0.5, (height + 0.5) * cell - 0.5, strength, size))
-    return ridges
+    labels = cv2.connectedComponents(cv2.dilate(crest.astype(np.uint8), np.ones((2, 2), np.uint8)))[1]
+    width = crest.shape[1]
+    rows, columns = np.divmod(np.flatnonzero(crest), width)
+    owners = labels[rows, columns].astype(int)
+    # A ridge has one point in each column, however many cells of the crest lie there.
+    points, slot, repeats = np.unique(owners * width + columns, return_inverse=True, return_counts=True)
+    height, strength = (np.bincount(slot, values) / repeats for values in (rows, smooth[rows, columns]))
+    x, y = (points % width + 0.5) * cell - 0.5, (height + 0.5) * cell - 0.5
+    cell_sizes = sizes[rows // 2, columns // 2]
+    ranked, counts = cell_sizes[np.lexsort((cell_sizes, owners))], np.bincount(owners)[1:]
+    firsts = np.cumsum(counts) - counts
+    medians = (ranked[firsts + (counts - 1) // 2] + ranked[firsts + counts // 2]) / 2
+    edges = np.searchsorted(points, np.arange(1, len(counts) + 2) * width).tolist()
+    return [
+        Ridge(x[start:end], y[start:end], strength[start:end], size)
+        for start, end, size in zip(edges, edges[1:], medians.tolist(), strict=False)
+        if end - start > 1
+    ]
 
 
 def common_slope(ridges: list[Ridge]) -> float:
