@@ -81,10 +81,10 @@ def training(root: Path) -> None:
 
 
 def adapting(root: Path) -> None:
-    """A two-page round, against 250 steps of batch 16 on the same lines."""
+    """A two-page round, against 1,000 steps of batch 16 on the same lines."""
     folder = beside_scans(workspace(root / "two", [HANDS / "arsenal-5103"], "--part", "train", "--pages", 2), "GT")
     ours = run("htrmix", "finetune", "-I", "GT", "-o", "model", cwd=folder).wall
-    theirs = train_deep3(folder, root / "deep3-two", "--trainer.epochs 1 --trainer.samples_per_epoch 4000")
+    theirs = train_deep3(folder, root / "deep3-two", "--trainer.epochs 1 --trainer.samples_per_epoch 16000")
     report("two pages, seconds", {"calamari-train": theirs, "htrmix finetune": ours, "ratio": theirs / ours})
 
 

@@ -30,56 +30,55 @@ WORK = {
 
 
 def sized_book(root: Path, size: str, count: int) -> Path:
+    """A mixed book has small and large scans in turn."""
     originals = sorted(Path(os.environ["SCANS"]).iterdir() if "SCANS" in os.environ else PAGES.rglob("*.jpg"))
-    (root / size).mkdir(exist_ok=True)
     scans = []
     for k in range(min(count, len(originals))):
         original = originals[k * len(originals) // min(count, len(originals))]
-        scans.append(scan := root / size / f"{original.stem}.jpg")
+        own_size = list(SIZES)[k % 2] if size == "mixed" else size
+        scans.append(scan := root / f"{own_size}-{original.stem}.jpg")
         if not scan.exists():
-            resized(original, SIZES[size], scan)
+            resized(original, SIZES[own_size], scan)
     return book(Path(tempfile.mkdtemp(dir=root)), scans, count)
 
 
-def time_commands(root: Path, count: int) -> None:
-    for size in SIZES:
-        folder = sized_book(root, size, count)
-        calls = [command for command, _ in commands(folder)] + [
-            command.split()
-            for command in (
-                "marginalia report -I C -o site",
-                "marginalia export -I C -o notes.xml",
-                "marginalia eval -I A",
-                "htrmix suggest -I B -o suggested",
-                "htrmix eval -I C --trust-machine-text",
-            )
-        ]
-        for command in calls:
-            timing = run(*command, cwd=folder)
-            name = " ".join(command[:2]).removesuffix(" -I")
-            report(f"{name}, {count} {size}", {"seconds": timing.wall, "MB": timing.largest})
+def time_commands(root: Path, size: str, count: int) -> None:
+    folder = sized_book(root, size, count)
+    calls = [command for command, _ in commands(folder)] + [
+        command.split()
+        for command in (
+            "marginalia report -I C -o site",
+            "marginalia export -I C -o notes.xml",
+            "marginalia eval -I A",
+            "htrmix suggest -I B -o suggested",
+            "htrmix eval -I C --trust-machine-text",
+        )
+    ]
+    for command in calls:
+        timing = run(*command, cwd=folder)
+        name = " ".join(command[:2]).removesuffix(" -I")
+        report(f"{name}, {count} {size}", {"seconds": timing.wall, "MB": timing.largest})
 
 
 def short(root: Path) -> None:
     for count in 1, 30:
-        time_commands(root, count)
+        for size in SIZES:
+            time_commands(root, size, count)
 
 
 def long(root: Path) -> None:
-    time_commands(root, 500)
+    time_commands(root, "mixed", 500)
 
 
 def share(root: Path) -> None:
     """Of the samples in which a thread of any process is running."""
-    for size in SIZES:
-        folder = sized_book(root, size, 200)
-        sampling = "py-spy record --subprocesses --nonblocking --rate 20 --format raw -o stacks.txt --"
-        run(*sampling.split(), *commands(folder)[-1][0], cwd=folder)
-        samples = Counter[str]()
-        for line in (folder / "stacks.txt").read_text().splitlines():
-            stack, count = line.rsplit(" ", 1)
-            samples[next(work for work, pattern in WORK.items() if re.search(pattern, stack))] += int(count)
-        report(f"marginalia run, 200 {size}", {work: samples[work] / samples.total() for work in WORK})
+    folder = sized_book(root, "mixed", 300)
+    sampling = "py-spy record --subprocesses --nonblocking --rate 20 --format raw -o stacks.txt --"
+    run(*sampling.split(), *commands(folder)[-1][0], cwd=folder)
+    samples = Counter[str]()
+    for stack, count in re.findall(r"^(.*) (\d+)$", (folder / "stacks.txt").read_text(errors="replace"), re.M):
+        samples[next(work for work, pattern in WORK.items() if re.search(pattern, stack))] += int(count)
+    report("marginalia run, 300 mixed", {work: samples[work] / samples.total() for work in WORK})
 
 
 if __name__ == "__main__":
