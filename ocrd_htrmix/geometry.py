@@ -33,6 +33,15 @@ def as_area(outline: Points) -> shapely.Geometry:
     return polygon if polygon.is_valid else shapely.make_valid(polygon, method="structure", keep_collapsed=False)
 
 
+def _as_areas(outlines: Sequence[Points]) -> np.ndarray:
+    """The strips for words are all quadrangles, which shapely builds in one call."""
+    are_strips = {len(outline) for outline in outlines} == {4}
+    areas = shapely.polygons(np.array(outlines)) if are_strips else np.full(len(outlines), None)
+    for k in np.flatnonzero(~shapely.is_valid(areas)).tolist():
+        areas[k] = as_area(outlines[k])
+    return areas
+
+
 def only_area(geometry: shapely.Geometry) -> shapely.Geometry:
     """Without the lines and points that an intersection leaves where two areas just touch."""
     if isinstance(geometry, shapely.Polygon | shapely.MultiPolygon):
@@ -42,7 +51,7 @@ def only_area(geometry: shapely.Geometry) -> shapely.Geometry:
 
 def fit_outlines(outlines: Sequence[Points], parent: shapely.Geometry) -> list[Points | None]:
     """The largest piece of each outline within `parent`, on the pixel grid; None where no area is left."""
-    areas = np.array([as_area(outline) for outline in outlines], object)
+    areas = _as_areas(outlines)
     parent = only_area(parent)
     clipped = shapely.set_precision(shapely.intersection(areas, parent), 1, "pointwise")
     # Plain rounding is three times as quick as clipping on the grid, but can make an outline cross itself.

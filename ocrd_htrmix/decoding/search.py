@@ -84,11 +84,14 @@ def _add(beams: dict[int, tuple[float, float]], prefix: int, closed: float, open
 
 def _candidates(frames: Floats, faintest: float) -> list[tuple[int, list[tuple[int, float]]]]:
     """The likely classes of each frame, less the frames that just repeat a certain class."""
-    likely = frames >= np.minimum(frames.max(1, keepdims=True), faintest)
-    likely[1:][(likely[1:] == likely[:-1]).all(1) & (likely[1:].sum(1) == 1)] = False
-    rows, classes = np.nonzero(likely)
+    likely, best = frames >= faintest, frames.argmax(1)
+    likely[np.arange(len(frames)), best] = True
+    rows, classes = np.divmod(np.flatnonzero(likely), frames.shape[1])
+    certain = np.where(np.bincount(rows) == 1, best, -1)
+    kept = ((certain < 0) | (np.diff(certain, prepend=-1) != 0))[rows]
+    rows, classes = rows[kept], classes[kept]
     by_frame: dict[int, list[tuple[int, float]]] = {}
-    for row, number, probability in zip(rows.tolist(), classes.tolist(), frames[likely].tolist(), strict=True):
+    for row, number, probability in zip(rows.tolist(), classes.tolist(), frames[rows, classes].tolist(), strict=True):
         by_frame.setdefault(row, []).append((number, probability))
     return list(by_frame.items())
 

@@ -21,10 +21,10 @@ def padded_width(width: int, margin: int) -> int:
 
 
 def stack(inks: Sequence[Pixels], width: int, margin: int, device: torch.device) -> Tensor:
-    batch = np.zeros((len(inks), inks[0].shape[0], width, 1), np.uint8)
+    batch = np.zeros((len(inks), inks[0].shape[0], width, 1), np.float32)
     for row, ink in zip(batch, inks, strict=True):
-        row[:, margin : margin + ink.shape[1], 0] = ink
-    return torch.from_numpy(batch).to(device).permute(0, 3, 1, 2) / 255
+        np.divide(ink, 255, row[:, margin : margin + ink.shape[1], 0], dtype=np.float32)
+    return torch.from_numpy(batch).to(device).permute(0, 3, 1, 2)
 
 
 @torch.inference_mode()

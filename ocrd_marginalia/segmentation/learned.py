@@ -118,12 +118,13 @@ class LearnedLines:
         with autocast(self._device):
             ridge, size, turns = self._network(batch)
         sizes = USUAL_SIZE * size[0].clamp(-1.5, 1.5).exp().cpu().numpy()
-        rows, columns = np.nonzero(mask[1 :: 2 * CELL, 1 :: 2 * CELL])
-        votes = turns[0].softmax(0)[1:].cpu().numpy()[:, rows, columns]
-        text = votes.sum(0) > 0.5
-        usual = float(np.median(sizes[rows, columns][text])) if text.sum() > 3 else 0.0
+        inside = mask[1 :: 2 * CELL, 1 :: 2 * CELL] > 0
+        unpadded = np.s_[..., : inside.shape[0], : inside.shape[1]]
+        votes = turns[0].softmax(0)[1:].cpu().numpy()[unpadded]
+        text = inside & ((any_turn := votes.sum(0)) > 0.5)
+        usual = float(np.median(sizes[unpadded][text])) if text.sum() > 3 else 0.0
         ridges = trace(ridge[0].sigmoid().cpu().numpy(), sizes, CELL)
-        uprightness = float(votes[0, text].sum() / (votes[:, text].sum() + 0.5))
+        uprightness = float(votes[0][text].sum() / (any_turn[text].sum() + 0.5))
         return _Look(view, angle, scale, mask, ridges, uprightness, usual)
 
 
