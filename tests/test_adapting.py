@@ -56,7 +56,7 @@ def test_the_how_to_runs_and_the_model_learns_a_new_convention(manuscript, monke
     outputs = []
     for command in re.findall(r"^htrmix (.*)", page, re.MULTILINE):
         words = shlex.split(command.replace("OCR-D-GT", "IN"))
-        outputs.append(invoke(htrmix, *words, *(["--steps", 90] if words[0] == "finetune" else [])))
+        outputs.append(invoke(htrmix, *words, *(["--steps", 120] if words[0] == "finetune" else [])))
         for reading in manuscript.glob("*/*.pred.txt"):
             reading.rename(reading.with_name(reading.name.replace(".pred.", ".gt.")))
     rounds = [result for result in outputs if "held-back lines" in result.stdout]
