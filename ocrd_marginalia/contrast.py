@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+import cv2
 import numpy as np
 
 from ocrd_htrmix.arrays import Pixels
@@ -11,12 +12,13 @@ if TYPE_CHECKING:
     import torch
 
 
-def contrast_table(grey: Pixels) -> Pixels:
-    """Maps grey values to floats: about 0 on the page's paper and 1 on its darkest ink."""
-    step = max(1, min(grey.shape) // 200)
-    ranked = np.sort(grey[::step, ::step], None, "stable")  # for bytes, far quicker than `np.percentile`
+def normalize_contrast(grey: Pixels, reference: Pixels) -> Pixels:
+    """`grey` as floats: about 0 on the paper of `reference` and 1 on its darkest ink."""
+    step = max(1, min(reference.shape) // 200)
+    ranked = np.sort(reference[::step, ::step], None, "stable")  # for bytes, far quicker than `np.percentile`
     black, paper = ranked[len(ranked) // 200].item(), ranked[len(ranked) * 7 // 10].item()
-    return np.clip((paper - np.arange(256)) / max(paper - black, 0.4 * paper, 20), -0.5, 1.5).astype(np.float32)
+    table = np.clip((paper - np.arange(256)) / max(paper - black, 0.4 * paper, 20), -0.5, 1.5)
+    return cv2.LUT(grey, table.astype(np.float32))
 
 
 def as_batch(images: Sequence[Pixels], multiple: int, device: "torch.device") -> "torch.Tensor":

@@ -65,7 +65,7 @@ def glyph_spans(ink: Pixels, glyphs: Sequence[Glyph]) -> list[tuple[int, int]]:
     return [spans.get(k) or (spans[k - 1][1], spans[k + 1][0]) for k in range(len(glyphs))]
 
 
-def _on_ink(profile: Floats, columns: list[float], reach: int) -> Floats:
+def _on_ink(profile: Floats, columns: list[float], reach: int) -> np.ndarray:
     """Each column moved to a stroke near it: networks often mark a small sign just after it."""
     offsets = np.arange(-reach, reach // 2 + 1)
     around = np.clip(np.array(columns, int)[:, None] + offsets, 0, len(profile) - 1)
@@ -73,7 +73,7 @@ def _on_ink(profile: Floats, columns: list[float], reach: int) -> Floats:
     return np.maximum.accumulate(around[np.arange(len(around)), appeal.argmax(1)])
 
 
-def _valleys(near: Floats, wide: Floats, peaks: Floats, between_words: Floats) -> Floats:
+def _valleys(near: Floats, wide: Floats, peaks: np.ndarray, between_words: np.ndarray) -> np.ndarray:
     """Between each two peaks, the column with the least ink. Within a word it is drawn to their middle."""
     lengths, columns = np.diff(peaks), np.arange(peaks[0] + 1, peaks[-1] + 1)
     gap = np.repeat(np.arange(len(lengths)), lengths)  # of each column

@@ -24,7 +24,7 @@ from ocrd_htrmix.hardware import autocast
 from ocrd_htrmix.images import rescale
 from ocrd_htrmix.networks.blocks import fold_batch_norm
 
-from ..contrast import as_batch, contrast_table
+from ..contrast import as_batch, normalize_contrast
 from .classes import Kind
 
 Targets = list[dict[str, Tensor]]
@@ -78,7 +78,7 @@ class CompactDetector(PageNetwork):
         # By area, so that a double page or a tall strip keeps its script as large as a single page does.
         scale = min(self.side * 0.85 / np.sqrt(page.size), 2 * self.side / max(page.shape))
         grey = rescale(page, zoom * scale)
-        return cv2.LUT(grey, contrast_table(grey))
+        return normalize_contrast(grey, grey)
 
     def run(self, pages: Sequence[Pixels], targets: Targets | None = None) -> Any:
         device = next(self.parameters()).device

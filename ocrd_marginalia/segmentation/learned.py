@@ -13,7 +13,7 @@ from ocrd_htrmix.hardware import autocast, prepare_for_inference
 from ocrd_htrmix.images import darkness
 from ocrd_htrmix.store import StoredModel
 
-from ..contrast import as_batch, contrast_table
+from ..contrast import as_batch, normalize_contrast
 from .network import CELL, LIFT, MULTIPLE, USUAL_SIZE, LineNet
 from .ridges import Ridge, common_slope, in_reading_order, join, trace
 from .seams import outlines
@@ -114,7 +114,7 @@ class LearnedLines:
         view = View.of(scan, block.area, angle, scale, _MARGIN)
         mask = view.mask(block.area)
         own = view.grey[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN]  # a pale note must not pale further beside black print
-        batch = as_batch([cv2.LUT(view.grey, contrast_table(own))], MULTIPLE, self._device)
+        batch = as_batch([normalize_contrast(view.grey, own)], MULTIPLE, self._device)
         with autocast(self._device):
             ridge, size, turns = self._network(batch)
         sizes = USUAL_SIZE * size[0].clamp(-1.5, 1.5).exp().cpu().numpy()

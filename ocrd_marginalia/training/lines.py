@@ -19,7 +19,7 @@ from ocrd_htrmix.training.sources import Source
 from ocrd_htrmix.training.stage import checkpoint_file
 
 from ..catalog import LINE_FINDER
-from ..contrast import as_batch, contrast_table
+from ..contrast import as_batch, normalize_contrast
 from ..segmentation.network import CELL, LIFT, MULTIPLE, USUAL_SIZE, LineNet
 from ..segmentation.view import warp
 from .pages import AnnotatedPage, is_note, iterate_pages
@@ -127,7 +127,8 @@ class LineCrops:
         matrix[:, 2] = random.uniform(0.15, 0.85, 2) * _CROP[::-1] - matrix[:, :2] @ centre
         grey = warp(page.grey, matrix, *_CROP[::-1])
         grey = wear(_blemish(grey, [transform(line.baseline, matrix) for line in lines], size, random), random)
-        return contrast_table(grey)[grey] * np.float32(random.uniform(0.6, 1.2)), *_targets(page, lines, matrix)
+        strength = np.float32(random.uniform(0.6, 1.2))
+        return normalize_contrast(grey, grey) * strength, *_targets(page, lines, matrix)
 
 
 def _blemish(grey: Pixels, baselines: list[Points], size: float, random: np.random.Generator) -> Pixels:
