@@ -12,6 +12,8 @@ MAX_ASPECT = 200  # widest line, in line heights
 WORKING_THICKNESS = 56  # px; thicker lines are shrunk first, so that sampling does not alias
 WINDOW = 8.2  # height of the line image, in mean distances of the ink from its centre line
 STROKE_SPACING = 0.225  # in heights of the line image
+_NARROWEST_SPACE = 0.75  # likewise
+_NARROWING = 0.55, 1.6  # the least and the greatest factor by which a line is narrowed
 _VALLEY, _RISE = 0.3, 0.09  # in heights of the peak of the row profile
 _GROWTH = 0.15  # in thicknesses; outlines often clip ascenders and accents
 FAINTEST_INK = 20  # less contrast than this is not stretched to black
@@ -49,52 +51,77 @@ class LineImage:
 
 
 def cut_line(page: Pixels, outline: Points, baseline: Points | None, height: int, angle: float = 0) -> LineImage:
-    """Straighten the line inside `outline`, even out its contrast and scale it by the spread of its ink.
+    """Straighten the line inside `outline`, even out its contrast and scale it by the spread of its own ink."""
+    line = TracedLine(page, outline, baseline, angle)
+    return line.draw(height, line.window, stroke_spacing(line.stroke_gaps(height, line.window)))
+
+
+class TracedLine:
+    """The ink of a line and its course on the page, before a scale is chosen.
 
     The baseline gives the direction of writing. Without one, `angle` does: the clockwise turn in degrees
     that sets the text upright.
     """
-    outline = np.clip(outline, 0, np.array(page.shape[::-1]) - 1).astype(np.float32)
-    baseline = _guide(outline, baseline, angle)
-    along = (baseline[-1] - baseline[0]) / np.linalg.norm(baseline[-1] - baseline[0])
-    axes = np.array([along, (-along[1], along[0])])
-    (u, v), (base_u, base_v) = (outline @ axes.T).T, (baseline @ axes.T).T
-    order = np.argsort(base_u)
-    base_u, base_v = base_u[order], base_v[order]
-    length = float(np.ptp(u))
-    thickness = cv2.contourArea(outline) / max(length, 1)
-    if thickness < 2 or length < 2:
-        raise UnusableLine("no area on the page")
-    if length > MAX_ASPECT * thickness:
-        raise UnusableLine(f"more than {MAX_ASPECT} times as wide as high")
 
-    step = max(1.0, thickness / WORKING_THICKNESS)
-    ink, wider_ink, origin, zoom = _masked_ink(page, outline, 1 / step, thickness)
+    def __init__(self, page: Pixels, outline: Points, baseline: Points | None, angle: float = 0) -> None:
+        outline = np.clip(outline, 0, np.array(page.shape[::-1]) - 1).astype(np.float32)
+        baseline = _guide(outline, baseline, angle)
+        along = (baseline[-1] - baseline[0]) / np.linalg.norm(baseline[-1] - baseline[0])
+        self._axes = np.array([along, (-along[1], along[0])])
+        (u, v), (base_u, base_v) = (outline @ self._axes.T).T, (baseline @ self._axes.T).T
+        order = np.argsort(base_u)
+        base_u, base_v = base_u[order], base_v[order]
+        self._start, self._end, self.length = u.min(), u.max(), float(np.ptp(u))
+        self.thickness = cv2.contourArea(outline) / max(self.length, 1)
+        if self.thickness < 2 or self.length < 2:
+            raise UnusableLine("no area on the page")
+        if self.length > MAX_ASPECT * self.thickness:
+            raise UnusableLine(f"more than {MAX_ASPECT} times as wide as high")
 
-    def sample(source: Pixels, columns: Floats, middle: Floats, rows: Floats) -> tuple[Pixels, Points]:
-        centre = np.column_stack([columns, middle]) @ axes
-        start, stride = (centre - origin + 0.5) * zoom - 0.5, np.outer(rows, axes[1] * zoom)
+        step = max(1.0, self.thickness / WORKING_THICKNESS)
+        self._ink, self._wider_ink, self._origin, self._zoom = _masked_ink(page, outline, 1 / step, self.thickness)
+        offsets = v - np.interp(u, base_u, base_v)
+        self._columns = np.arange(self._start, self._end + 1, 2 * step)
+        rows = np.arange(offsets.min(), offsets.max() + 1, step)
+        self._middle = _smooth(np.interp(self._columns, base_u, base_v), self.thickness / step / 4)
+        strip = self._sample(self._ink, self._columns, rows)[0]
+        own = _own_rows(strip)
+        thickness = min(self.thickness, float(np.ptp(rows[own])) + step)
+        drift, spread = _ink_band(strip[own], rows[own], thickness / step)
+        self._middle = self._middle + drift
+        self.window = float(np.clip(spread * WINDOW, 0.6 * thickness, 1.6 * thickness))
+        """How many pixels of the page the height of the line image should span, going by this line alone."""
+
+    def stroke_gaps(self, height: int, window: float) -> Floats:
+        """The distances between the strokes within words, in windows."""
+        pitch = self._pitch(height, window)
+        core = np.linspace(-0.08, 0.08, 5) * height * pitch
+        profile = self._sample(self._ink, np.arange(self._start, self._end + pitch, pitch), core)[0].astype(np.float32)
+        inked = profile > np.maximum(cv2.blur(profile, (height // 3, 1)), 40)
+        gaps = np.diff(np.flatnonzero(inked[:, 1:] & ~inked[:, :-1])) / height
+        return gaps[gaps < _NARROWEST_SPACE]
+
+    def draw(self, height: int, window: float, spacing: float) -> LineImage:
+        """Strokes that lie `spacing` windows apart get the usual distance, so that hands spend alike on a letter."""
+        pitch = self._pitch(height, window)
+        stride = pitch * float(np.clip(spacing / STROKE_SPACING, *_NARROWING))
+        columns = np.arange(self._start, self._end + stride, stride)
+        pixels, centre = self._sample(self._wider_ink, columns, (np.arange(height) - 0.52 * height) * pitch)
+        return LineImage(pixels, centre, self._axes[1] * pitch)
+
+    def _pitch(self, height: int, window: float) -> float:
+        return max(window, self.length / MAX_ASPECT) / height
+
+    def _sample(self, source: Pixels, columns: Floats, rows: Floats) -> tuple[Pixels, Points]:
+        centre = np.column_stack([columns, np.interp(columns, self._columns, self._middle)]) @ self._axes
+        start, stride = (centre - self._origin + 0.5) * self._zoom - 0.5, np.outer(rows, self._axes[1] * self._zoom)
         x, y = (np.add.outer(stride[:, k].astype(np.float32), start[:, k].astype(np.float32)) for k in (0, 1))
         return cv2.remap(source, x, y, cv2.INTER_LINEAR), centre
 
-    offsets = v - np.interp(u, base_u, base_v)
-    columns = np.arange(u.min(), u.max() + 1, 2 * step)
-    rows = np.arange(offsets.min(), offsets.max() + 1, step)
-    guide = _smooth(np.interp(columns, base_u, base_v), thickness / step / 4)
-    strip = sample(ink, columns, guide, rows)[0]
-    own = _own_rows(strip)
-    thickness = min(thickness, float(np.ptp(rows[own])) + step)
-    drift, spread = _ink_band(strip[own], rows[own], thickness / step)
 
-    pitch = max(float(np.clip(spread * WINDOW, 0.6 * thickness, 1.6 * thickness)), length / MAX_ASPECT) / height
-    columns_at_pitch = np.arange(u.min(), u.max() + pitch, pitch)
-    core = np.linspace(-0.08, 0.08, 5) * height * pitch
-    strokes = sample(ink, columns_at_pitch, np.interp(columns_at_pitch, columns, guide + drift), core)[0]
-    stride = pitch * _sprawl(strokes, height)
-    final_columns = np.arange(u.min(), u.max() + stride, stride)
-    middle = np.interp(final_columns, columns, guide + drift)
-    pixels, centre = sample(wider_ink, final_columns, middle, (np.arange(height) - 0.52 * height) * pitch)
-    return LineImage(pixels, centre, axes[1] * pitch)
+def stroke_spacing(gaps: Floats, usual: float = STROKE_SPACING, usual_weight: float = 10) -> float:
+    """The mean gap, with `usual` counted as `usual_weight` more gaps: a few strokes say little."""
+    return float((gaps.sum() + usual_weight * usual) / (len(gaps) + usual_weight))
 
 
 def _guide(outline: Points, baseline: Points | None, angle: float) -> Points:
@@ -155,16 +182,6 @@ def _ink_band(strip: Pixels, rows: Floats, smoothing: float) -> tuple[Floats, fl
         floor = mass.mean() / 20
         centre = (_smooth(rows @ near, smoothing) + floor * centre) / (mass + floor)
     return centre, spread
-
-
-def _sprawl(core: Pixels, height: int) -> float:
-    """How much to narrow the line. Sprawling and cramped hands then spend alike on a letter."""
-    profile = core.astype(np.float32)
-    inked = profile > np.maximum(cv2.blur(profile, (height // 3, 1)), 40)
-    gaps = np.diff(np.flatnonzero(inked[:, 1:] & ~inked[:, :-1])) / height
-    gaps = gaps[gaps < 0.75]  # wider ones are spaces
-    spacing = (gaps.sum() + 10 * STROKE_SPACING) / (len(gaps) + 10)  # a few strokes say little
-    return float(np.clip(spacing / STROKE_SPACING, 0.55, 1.6))
 
 
 def _smooth(values: Floats, sigma: float) -> Floats:

@@ -50,7 +50,8 @@ def link_book(folder: Path, target: Path) -> None:
     for stem, file in annotations(folder).items():
         if (layout := read_layout(file)) is None:
             continue
-        image = image_of(layout) or image_of(replace(layout, image_name=f"jpg/{layout.image_name}"))
+        names = layout.image_name, f"jpg/{layout.image_name}", f"images/{layout.image_name}"
+        image = next(filter(None, (image_of(replace(layout, image_name=name)) for name in names)), None)
         if image and image.stat().st_size < MAX_IMAGE_BYTES:
             # In these two collections every will or text is another writer's.
             writer = re.search(r"will_[A-Z0-9]+_\d+|wikitexte_\d+", stem)

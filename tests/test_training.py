@@ -68,7 +68,7 @@ def test_training_stops_early_and_keeps_the_best_weights():
     start = network.weight.detach().clone()
 
     def loss(network, number, random):
-        steps.append(number // loop.SHARDS)
+        steps.append(number // loop.CPU_PARTS)
         return network.weight.sum()
 
     errors = iter(range(100))

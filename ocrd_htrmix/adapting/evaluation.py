@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table
 
 from ..engines.interface import Passage, Recognizer
-from ..training.groundtruth import Sample
+from ..training.samples import Sample
 from ..training.selection import grouped
 from ..workers import spread, worker_count
 from .scores import Score

@@ -16,8 +16,8 @@ from ..images import rescale, widen
 from ..store import StoredModel
 from ..text import Normalization
 from ..training.card import model_card
-from ..training.groundtruth import Sample
 from ..training.loop import Plan
+from ..training.samples import Sample
 from ..training.selection import split_fold
 from ..training.stage import Stage, forget_checkpoints, train_stage
 from .scores import Score

@@ -17,7 +17,7 @@ from ..images import rescale
 from ..networks.ctc import LineNetwork
 from ..text import BLANK, Alphabet, clean
 from .augment import augmented
-from .groundtruth import Sample
+from .samples import Sample
 
 _STRETCH = 0.12  # standard deviation of the log of a line's width
 

@@ -18,24 +18,16 @@ from ..geometry import baseline_pitch, outline_or_band
 from ..hardware import core_count
 from ..images import read_grey
 from ..layout import Layout, Line, box_outline
-from ..lineformat import LineFormat
+from ..lineformat import LineFormat, LinePlace
 from ..lineimage import UnusableLine
 from ..text import Normalization, clean
 from .formats import read_layout
+from .samples import SAMPLE_HEIGHT, Sample
 from .sources import TEXT_SUFFIX, Source, UnusablePage, image_beside, load_scan, manuscripts_in
 
-TRAINING_FORMAT = LineFormat(48)
+TRAINING_FORMAT = LineFormat(SAMPLE_HEIGHT)
 _NOT_RUNNING_TEXT = ("dropcapital", "drop-capital", "music", "signature")
 _MACHINE_READ = "uncorrected machine output (--trust-machine-text takes it)"
-
-
-@dataclass(frozen=True)
-class Sample:
-    manuscript: str
-    page: str
-    text: str
-    ink: Pixels
-    machine_read: bool = False
 
 
 @dataclass
@@ -101,7 +93,7 @@ def _cached_manuscript(name: str, files: list[Path], form: LineFormat, cache: Pa
     if cache is None:
         return _read_manuscript(name, files, form)
     stamps = [(str(file), file.stat().st_mtime_ns, file.stat().st_size) for file in files]
-    entry = cache / f"{hashlib.sha256(repr((name, form.height, *form.centring, stamps)).encode()).hexdigest()[:24]}.npz"
+    entry = cache / f"{hashlib.sha256(repr((name, form, stamps)).encode()).hexdigest()[:24]}.npz"
     if entry.exists():
         with np.load(entry) as stored:
             lines, rejected, example = json.loads(str(stored["index"]))
@@ -171,6 +163,7 @@ def cut_lines(
             reject(str(error))
         return
     pitch = functools.cache(lambda: baseline_pitch([line.baseline for line in layout.lines]))
+    usable, places = [], []
     for zone, line in lines:
         outline = outline_or_band(line.outline, line.baseline, pitch)
         if outline is None:
@@ -179,7 +172,10 @@ def cut_lines(
             reject("tagged as initials, music or signatures")
         else:
             baseline = None if line.baseline is None else line.baseline * scale
-            try:
-                yield line, form.cut(grey, outline * scale, baseline, zone.angle).ink
-            except UnusableLine as error:
-                reject(f"unusable, {error}")
+            usable.append(line)
+            places.append(LinePlace(outline * scale, baseline, zone.angle, id(zone), (zone.kind, zone.production)))
+    for line, image in zip(usable, form.cut_all(grey, places), strict=True):
+        if isinstance(image, UnusableLine):
+            reject(f"unusable, {image}")
+        else:
+            yield line, image.ink

@@ -19,10 +19,11 @@ from ..hardware import autocast, core_count, keep_freed_memory, pick_device
 from ..networks.blocks import Dropout
 from .optimizer import Optimizer
 
-# Each step is the sum of this many part batches, made and run on a thread each.
-# Small networks scale far better so than by splitting every operation.
-SHARDS = 2
+# On a CPU, each step is the sum of this many part batches, made and run on a thread each.
+# Small networks scale far better so than by splitting every operation. A GPU takes one batch a step.
+CPU_PARTS = 2
 SAVE_SECONDS = 60
+_LARGEST_NORM = 5  # of the gradient of a part batch
 
 Loss = Callable[[nn.Module, int, np.random.Generator], Tensor]
 """The loss of a network on the part batch with the given running number."""
@@ -38,10 +39,19 @@ class Plan:
     patience: int = 5  # validations without a new best that end it
     seed: int = 0
     device: str = "auto"
+    seconds: float = math.inf  # of training; if the steps would take longer, the schedule is fitted into this time
 
-    def rate_at(self, step: int) -> float:
+    @property
+    def parts(self) -> int:
+        """The part batches in a step."""
+        return CPU_PARTS if pick_device(self.device).type == "cpu" else 1
+
+    def progress(self, step: int, elapsed: float) -> float:
+        return max(step / self.steps, elapsed / self.seconds)
+
+    def rate_at(self, step: int, elapsed: float = 0) -> float:
         warm_up = (step + 1) / max(1, min(150, self.steps // 10))
-        return self.rate * min(warm_up, 1, (self.steps - step) / (0.7 * self.steps))
+        return self.rate * max(0, min(warm_up, 1, (1 - self.progress(step, elapsed)) / 0.7))
 
 
 def fit(
@@ -54,7 +64,7 @@ def fit(
     """Train `network`, leave it with the averaged weights that had the lowest validation error, and return that.
 
     The starting weights compete too. Without `validate` the last average wins. If `checkpoint` exists, training
-    goes on from there and ends with the same weights as an unbroken run.
+    goes on from there, on any device; on the same CPU it ends with the same weights as an unbroken run.
     """
     keep_freed_memory()
     run = _Run(network, plan)
@@ -64,18 +74,22 @@ def fit(
     elif validate:
         run.check(validate)
     cv2.setNumThreads(1)
-    interval, saved, losses = math.ceil(plan.steps / plan.checks), monotonic(), []
-    threads = max(1, core_count() // SHARDS)
+    saved, losses = monotonic(), []
+    threads = max(1, core_count() // run.parts)
     with (
-        ThreadPoolExecutor(min(SHARDS, core_count()), initializer=torch.set_num_threads, initargs=(threads,)) as pool,
+        ThreadPoolExecutor(
+            min(run.parts, core_count()), initializer=torch.set_num_threads, initargs=(threads,)
+        ) as pool,
         progress_bar(plan.name, plan.steps, run.step) as advance,
     ):
-        while run.step < plan.steps and run.misses < plan.patience:
+        while run.progress < 1 and run.misses < plan.patience:
+            checks_done = int(run.progress * plan.checks)
             losses.append(run.advance(loss, pool))
             advance()
-            if run.step % interval == 0 or run.step == plan.steps:
+            if int(run.progress * plan.checks) > checks_done:
                 error = f", validation error {run.check(validate):.4f}" if validate else ""
-                say(f"{plan.name}: step {run.step}/{plan.steps}, loss {np.mean(losses):.4f}{error}")
+                mean = torch.stack(losses).mean().item()
+                say(f"{plan.name}: step {run.step} ({min(run.progress, 1):.0%}), loss {mean:.4f}{error}")
                 losses = []
             if checkpoint and monotonic() - saved > SAVE_SECONDS:
                 run.save(checkpoint)
@@ -89,82 +103,92 @@ def fit(
 
 
 class _Run:
+    """Nothing in a step waits for a result of the device, so that a GPU always has work queued."""
+
     def __init__(self, network: nn.Module, plan: Plan) -> None:
-        self.plan, self.device = plan, pick_device(plan.device)
+        self.plan, self.device, self.parts = plan, pick_device(plan.device), plan.parts
         network.to(self.device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
         # Replicas share the weights, but not the batch norm statistics, which threads would race for.
-        self.replicas = [network]
-        self.replicas += [copy.deepcopy(network, {id(p): p for p in network.parameters()}) for _ in range(SHARDS - 1)]
+        shared = {id(weight): weight for weight in network.parameters()}
+        self.replicas = [network, *(copy.deepcopy(network, dict(shared)) for _ in range(self.parts - 1))]
         self.average = copy.deepcopy(network).eval()
         named = sorted(((n, p) for n, p in network.named_parameters() if p.requires_grad), key=lambda x: x[1].numel())
         self.weights: list[Tensor] = [weight for _, weight in named]
+        means = dict(self.average.named_parameters())
+        self.means: list[Tensor] = [means[name] for name, _ in named]
+        # One for each thread of a CPU. A GPU has as many, so that checkpoints move between the two.
         self.optimizers = [
             Optimizer(
-                [weight for name, weight in named[k::SHARDS] if _is_hidden_matrix(name, weight)],
-                [weight for name, weight in named[k::SHARDS] if not _is_hidden_matrix(name, weight)],
+                [weight for name, weight in named[k::CPU_PARTS] if _is_hidden_matrix(name, weight)],
+                [weight for name, weight in named[k::CPU_PARTS] if not _is_hidden_matrix(name, weight)],
                 plan.weight_decay,
             )
-            for k in range(SHARDS)
+            for k in range(CPU_PARTS)
         ]
         self.step = self.misses = 0
+        self.elapsed = 0.0
         self.best_error = math.inf
         self.best: dict[str, Tensor] = {}
 
-    def advance(self, loss: Loss, pool: ThreadPoolExecutor) -> float:
-        values, gradients = zip(*pool.map(lambda shard: self._gradients(loss, shard), range(SHARDS)), strict=True)
-        list(pool.map(lambda shard: self._update(gradients, shard), range(SHARDS)))
-        self.step += 1
-        return float(np.mean(values))
+    @property
+    def progress(self) -> float:
+        return self.plan.progress(self.step, self.elapsed)
 
-    def _gradients(self, loss: Loss, shard: int) -> tuple[float, list[Tensor]]:
-        number = self.step * SHARDS + shard
+    def advance(self, loss: Loss, pool: ThreadPoolExecutor) -> Tensor:
+        start = monotonic()
+        values, gradients = zip(*pool.map(lambda part: self._gradients(loss, part), range(self.parts)), strict=True)
+        list(pool.map(lambda share: self._update(gradients, share), range(CPU_PARTS)))
+        self.step, self.elapsed = self.step + 1, self.elapsed + monotonic() - start
+        return torch.stack(values).mean()
+
+    def _gradients(self, loss: Loss, part: int) -> tuple[Tensor, list[Tensor]]:
+        number = self.step * self.parts + part
         random = np.random.default_rng([self.plan.seed, number])
-        for module in self.replicas[shard].modules():
+        for module in self.replicas[part].modules():
             if isinstance(module, Dropout):
                 module.seed = int(random.integers(2**62))
         with autocast(self.device):
-            value = loss(self.replicas[shard], number, random)
-        gradients = list(torch.autograd.grad(value, self.weights, materialize_grads=True))
-        norm = float(nn.utils.get_total_norm(gradients))
-        if not math.isfinite(norm):
-            return 0.0, [torch.zeros_like(weight) for weight in self.weights]
-        return value.item(), [gradient * (5 / norm) for gradient in gradients] if norm > 5 else gradients
+            value = loss(self.replicas[part], number, random)
+        gradients = torch.autograd.grad(value, self.weights, materialize_grads=True)
+        norm = nn.utils.get_total_norm(gradients)
+        # A batch whose gradient is not finite teaches nothing.
+        factor = (_LARGEST_NORM / norm).clamp(max=1).nan_to_num(0)
+        return value.detach().float().nan_to_num(0, 0), [(gradient * factor).nan_to_num_(0) for gradient in gradients]
 
     @torch.no_grad()
-    def _update(self, gradients: tuple[list[Tensor], ...], shard: int) -> None:
-        for k in range(shard, len(self.weights), SHARDS):
+    def _update(self, gradients: tuple[list[Tensor], ...], share: int) -> None:
+        pull = max(10 / (self.step + 10), 0.005)
+        for k in range(share, len(self.weights), CPU_PARTS):
             self.weights[k].grad = sum((part[k] for part in gradients[1:]), gradients[0][k])
-        self.optimizers[shard].step(self.plan.rate_at(self.step))
-        share = max(10 / (self.step + 10), 0.005)
-        own = {id(weight) for weight in self.weights[shard::SHARDS]}
-        for mean, weight in zip(self.average.parameters(), self.replicas[0].parameters(), strict=True):
-            if id(weight) in own:
-                mean.lerp_(weight, share)
-        if shard == 0:
+        self.optimizers[share].step(self.plan.rate_at(self.step, self.elapsed))
+        for k in range(share, len(self.weights), CPU_PARTS):
+            self.means[k].lerp_(self.weights[k], pull)
+        if share == 0:
             for running, statistic in zip(self.average.buffers(), self.replicas[0].buffers(), strict=True):
                 if running.is_floating_point():
-                    running.lerp_(statistic, share)
+                    running.lerp_(statistic, pull)
 
     def check(self, validate: Callable[[nn.Module], float]) -> float:
         error = validate(self.average)
         if error < self.best_error:
             self.best_error, self.best, self.misses = error, copy.deepcopy(self.average.state_dict()), 0
-        elif self.step > self.plan.steps / 2:  # before that, the rate is too high to judge by
+        elif self.progress > 0.5:  # before that, the rate is too high to judge by
             self.misses += 1
         return error
 
-    def _parts(self) -> list[nn.Module | Optimizer]:
-        return [*self.replicas, self.average, *self.optimizers]
+    def _stateful(self) -> list[nn.Module | Optimizer]:
+        # The other replicas differ only in running statistics, which nothing reads.
+        return [self.replicas[0], self.average, *self.optimizers]
 
     def save(self, checkpoint: Path) -> None:
-        states = [part.state_dict() for part in self._parts()]
+        states = [part.state_dict() for part in self._stateful()]
         with atomic_file(checkpoint) as stream:
-            torch.save([states, self.step, self.misses, self.best_error, self.best], stream)
+            torch.save([states, self.step, self.elapsed, self.misses, self.best_error, self.best], stream)
 
     def load(self, checkpoint: Path) -> None:
-        saved = torch.load(checkpoint, self.device, weights_only=True)
-        states, self.step, self.misses, self.best_error, self.best = saved
-        for part, state in zip(self._parts(), states, strict=True):
+        saved = torch.load(checkpoint, "cpu", weights_only=True)
+        states, self.step, self.elapsed, self.misses, self.best_error, self.best = saved
+        for part, state in zip(self._stateful(), states, strict=True):
             part.load_state_dict(state)
 
 

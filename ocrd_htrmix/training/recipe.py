@@ -11,8 +11,8 @@ from ..engines.model import Model
 from ..store import StoredModel
 from ..text import Normalization
 from .card import model_card
-from .groundtruth import Sample
 from .loop import Plan
+from .samples import Sample
 from .selection import balanced, hold_back, split_fold
 from .stage import Stage, forget_checkpoints, train_stage
 

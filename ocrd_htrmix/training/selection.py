@@ -4,7 +4,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from .groundtruth import Sample
+from .samples import Sample
 
 BALANCED_LINES = 150
 _MAX_VALIDATION_LINES = 800

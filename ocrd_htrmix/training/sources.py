@@ -11,7 +11,7 @@ from lxml import etree
 
 from ..arrays import Pixels
 from ..errors import InputError
-from ..images import IMAGE_SUFFIXES, open_image, to_grey
+from ..images import IMAGE_SUFFIXES, as_described, open_image, to_grey
 from ..layout import Layout
 
 TEXT_SUFFIX = ".gt.txt"
@@ -115,7 +115,8 @@ def load_scan(layout: Layout, longest: int | None = None) -> tuple[Pixels, float
     file = image_of(layout)
     if file is None:
         raise UnusablePage("image not found")
-    with open_image(file) as image:
+    with open_image(file) as stored:
+        image = as_described(stored, (round(layout.size[0]), round(layout.size[1])))
         width, height = layout.size if all(layout.size) else image.size
         if abs(image.height / height * width / image.width - 1) > 0.01:
             raise UnusablePage("image has other proportions than the annotated page")

@@ -18,8 +18,8 @@ from ..networks.attention import AttentionNetwork
 from ..networks.ctc import LineNetwork
 from ..text import Alphabet
 from .ctc import LineBatches, error_rate, read_greedily
-from .groundtruth import Sample
-from .loop import SHARDS, Plan, fit
+from .loop import Plan, fit
+from .samples import Sample
 from .words import WordBatches, cut_words
 
 RESUME_FOLDER = ".resume"
@@ -41,7 +41,7 @@ def train_stage(
     output: Path,
 ) -> float:
     """Returns the character error rate on `validation`."""
-    columns, seed = stage.columns // SHARDS, stage.plan.seed
+    columns, seed = stage.columns // stage.plan.parts, stage.plan.seed
     batches: LineBatches | WordBatches
     if isinstance(network, AttentionNetwork):
         training, validation = (cut_words(lines, stage.plan.device) for lines in (training, validation))
@@ -50,7 +50,7 @@ def train_stage(
         batches = WordBatches(training, alphabet, columns, seed)
     else:
         batches = LineBatches(training, alphabet, network, columns, seed)
-    plan = replace(stage.plan, steps=max(stage.plan.steps, round(stage.epochs * batches.per_epoch / SHARDS)))
+    plan = replace(stage.plan, steps=max(stage.plan.steps, round(stage.epochs * batches.per_epoch / stage.plan.parts)))
 
     def validate(candidate: nn.Module) -> float:
         if isinstance(candidate, AttentionNetwork):

@@ -22,7 +22,7 @@ from ..networks.attention import END, LONGEST_WORD, AttentionNetwork
 from ..text import Alphabet, decompose
 from .augment import augmented
 from .ctc import ctc_loss
-from .groundtruth import Sample
+from .samples import Sample
 from .selection import grouped
 
 _COLUMNS_A_WORD = 200  # what a word costs, in columns of a line network's batch
