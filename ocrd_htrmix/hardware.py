@@ -100,6 +100,7 @@ def prepare_for_inference(network: Network, device: "torch.device") -> Network:
     network.requires_grad_(False).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     if has_fast_bf16(device):  # else autocast converts them anew for each batch
         for module in network.modules():
-            if isinstance(module, torch.nn.Conv2d | torch.nn.Linear | torch.nn.LSTM):
+            is_cpu_lstm = isinstance(module, torch.nn.LSTM) and device.type == "cpu"
+            if isinstance(module, torch.nn.Conv2d | torch.nn.Linear) or is_cpu_lstm:
                 module.bfloat16()
     return network

@@ -6,24 +6,17 @@ Repositories that SOURCES lacks are cloned there, at the commits in sources.tsv.
 """
 
 import csv
-import random
 import re
 import subprocess
 import sys
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from PIL import Image, ImageDraw, ImageFont
-
-from ocrd_htrmix.text import NORMALIZATIONS
 from ocrd_htrmix.training.formats import read_layout
 from ocrd_htrmix.training.sources import image_of
 
 HERE = Path(__file__).parent
 MAX_IMAGE_BYTES = 4 * 2**20  # the bundled models saw no larger scan
-FONTS = ["Joscelyn-Regular.otf", "DancingScript-Regular.otf", "Kristi.ttf", "dkg.ttf", "Breip.ttf", "Ecolier-court.ttf"]
-BOOK_FONTS = ["Blankenburg_UNZ1A.ttf", "JunicodeTwoBeta-Regular.otf"]
 
 
 def table(path: Path, delimiter: str = "\t") -> list[dict[str, str]]:
@@ -73,33 +66,8 @@ def link_german_words(repository: Path, target: Path) -> None:
         (target / f"dhsd-{row['writer_id']}" / f"{image.stem}.gt.txt").write_text(row["text"], encoding="utf-8")
 
 
-def transcriptions(files: Iterable[Path]) -> list[str]:
-    normalize = NORMALIZATIONS["graphemic"]
-    texts = (normalize(line.text) for layout in filter(None, map(read_layout, sorted(files))) for line in layout.lines)
-    return [text for text in texts if not normalize.rejects(text)]
-
-
-def write_french_text(prints: Path, target: Path) -> None:
-    """More early modern French for the cursive model's language model."""
-    target.write_text("\n".join(transcriptions(prints.glob("HTR-imprime-1[78]e*/*.xml"))), encoding="utf-8")
-
-
-def render_german(prints: Path, target: Path, per_font: int = 150) -> None:
-    """German print lines set in script fonts: no open German handwriting has ß and superscript vowels."""
-    normalize = NORMALIZATIONS["graphemic"]
-    texts = [text for text in transcriptions(prints.glob("*/OCR-D-GT-PAGE*.xml")) if re.search("[ßäöü\u0364]", text)]
-    for name in FONTS + BOOK_FONTS:
-        font = ImageFont.truetype(name, 48)
-        folder = target / f"rendered-{Path(name).stem}"
-        folder.mkdir(parents=True, exist_ok=True)
-        for number, text in enumerate(random.Random(name).sample(texts, per_font)):
-            if name not in BOOK_FONTS:
-                text = normalize(re.sub("[^\x20-\xff\u0308]", "", text.replace("\u0364", "\u0308")))
-            left, top, right, bottom = font.getbbox(text)
-            image = Image.new("L", (int(right - left) + 16, int(bottom - top) + 12), 255)
-            ImageDraw.Draw(image).text((8 - left, 6 - top), text, font=font, fill=0)
-            image.save(folder / f"{number}.png")
-            (folder / f"{number}.gt.txt").write_text(text, encoding="utf-8")
+def book_name(row: dict[str, str]) -> str:
+    return f"{Path(row['repository']).name}--{row['folder'].removeprefix('data/').replace('/', '-')}"
 
 
 def main(sources: Path, corpus: Path) -> None:
@@ -107,11 +75,8 @@ def main(sources: Path, corpus: Path) -> None:
         if not (sources / row["repository"]).exists():
             clone(row["repository"], row["commit"], sources / row["repository"])
     for row in table(HERE / "books.tsv"):
-        name = f"{Path(row['repository']).name}--{row['folder'].removeprefix('data/').replace('/', '-')}"
-        link_book(sources / row["repository"] / row["folder"], corpus / row["group"] / name)
+        link_book(sources / row["repository"] / row["folder"], corpus / row["group"] / book_name(row))
     link_german_words(sources / "nauman-riaz/DHSD", corpus / "german")
-    write_french_text(corpus / "print", corpus / "french.txt")
-    render_german(corpus / "print", corpus / "german")
 
 
 if __name__ == "__main__":

@@ -10,9 +10,9 @@ from typing import Any
 from ..centring import Centring
 from ..decoding.ngram import CharacterModel
 from ..errors import InputError
-from ..lineformat import LineFormat
+from ..lineformat import BY_LINE, LineFormat
 from ..networks.attention import PUBLISHED, SLIM, AttentionNetwork
-from ..networks.ctc import CompactNetwork, LineNetwork, htr_plus, pooled_network
+from ..networks.ctc import CompactNetwork, LineNetwork, htr_plus, large_network, pooled_network
 from ..store import StoredModel, pack_weights, save_model
 from ..text import Alphabet, Normalization
 from .catalog import KIND, centring_of
@@ -21,6 +21,7 @@ Network = LineNetwork | AttentionNetwork
 
 NETWORKS: dict[str, Callable[[int], Network]] = {
     "compact": CompactNetwork,
+    "large": large_network,
     "def": partial(pooled_network, filters=[40, 60], units=[200]),
     "deep3": partial(pooled_network, filters=[40, 60, 120], units=[200] * 3),
     "htr+": htr_plus,
@@ -40,6 +41,7 @@ class Model:
     centring: Centring = ()
     decoding: dict[str, float] = field(default_factory=dict)  # settings of `Language` that suit these weights
     stretch: float = 1  # a CTC network sees each line this many times as wide
+    scaling: str = BY_LINE  # as in `LineFormat`
 
     @classmethod
     def untrained(cls, architecture: str, normalization: Normalization) -> "Model":
@@ -58,12 +60,12 @@ class Model:
         languages = {role: CharacterModel.read(file) for role, file in files.items() if file}
         normalization = Normalization(**stored["normalization"])
         details = stored["training"], centring_of(stored)
-        optional = {key: stored[key] for key in ("decoding", "stretch") if key in stored.description}
+        optional = {key: stored[key] for key in ("decoding", "stretch", "scaling") if key in stored.description}
         return cls(stored["network"], alphabet, normalization, networks, languages, *details, **optional)
 
     @property
     def format(self) -> LineFormat:
-        return LineFormat(self.networks[0].height, self.centring)
+        return LineFormat(self.networks[0].height, self.centring, self.scaling)
 
     @property
     def reads_words(self) -> bool:
@@ -83,6 +85,7 @@ class Model:
             "centring": self.centring,
             "decoding": self.decoding,
             "stretch": self.stretch,
+            "scaling": self.scaling,
             "training": self.training,
         }
         tensors = {f"weights{k}": pack_weights(net.state_dict(), exact) for k, net in enumerate(self.networks)}

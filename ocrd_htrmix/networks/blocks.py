@@ -58,7 +58,14 @@ class MaxPool(nn.Module):
 
 
 def both_ways(lstm: nn.Module, steps: Tensor, lengths: Tensor | None) -> Tensor:
-    """Runs a BiLSTM whose backward pass starts at each line's own end. Packing would lose the fast kernels."""
+    """Runs a BiLSTM whose backward pass starts at each line's own end. On a CPU, packing would be slower."""
+    if steps.is_cuda:
+        # Under autocast, cuDNN would run it in fp16, where small gradients vanish.
+        with torch.autocast("cuda", enabled=False):
+            if lengths is None:
+                return lstm(steps.float())[0]
+            packed = nn.utils.rnn.pack_padded_sequence(steps.float(), lengths.cpu(), enforce_sorted=False)
+            return nn.utils.rnn.pad_packed_sequence(lstm(packed)[0], total_length=len(steps))[0]
     if lengths is None or lengths.min() == len(steps):
         return lstm(steps)[0]
     weights, (count, batch, _) = list(lstm.parameters()), steps.shape

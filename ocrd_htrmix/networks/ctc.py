@@ -30,26 +30,35 @@ class LineNetwork(nn.Module):
 
 
 class CompactNetwork(LineNetwork):
-    """Strided convolutions and two BiLSTMs that take one step for every two output frames."""
+    """Strided convolutions and BiLSTMs that take one step for every two output frames."""
 
     height = 40
     stride = 4
 
-    def __init__(self, classes: int, width: int = 320) -> None:
+    def __init__(
+        self,
+        classes: int,
+        channels: tuple[int, int, int] = (24, 64, 128),
+        residuals: tuple[int, int] = (1, 2),
+        width: int = 320,
+        lstms: int = 2,
+        frame_width: int = 192,
+        dropout: float = 0.1,
+    ) -> None:
         super().__init__()
+        half, quarter, eighth = channels  # at these shares of the line's resolution
         self.features = nn.Sequential(
-            convolution(1, 24, 2, kernel=4),
-            convolution(24, 64, 2),
-            Residual(64),
-            convolution(64, 128, 2),
-            Residual(128),
-            Residual(128),
+            convolution(1, half, 2, kernel=4),
+            convolution(half, quarter, 2),
+            *(Residual(quarter) for _ in range(residuals[0])),
+            convolution(quarter, eighth, 2),
+            *(Residual(eighth) for _ in range(residuals[1])),
         )
-        self.project = nn.Sequential(nn.Linear(128 * 5, width), nn.LayerNorm(width))
-        self.recurrent = nn.ModuleList(nn.LSTM(width, width // 2, bidirectional=True) for _ in range(2))
-        self.dropouts = nn.ModuleList(Dropout(0.1) for _ in self.recurrent)
-        self.unfold = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 2 * 192), nn.GELU())
-        self.classify = nn.Linear(192, classes)
+        self.project = nn.Sequential(nn.Linear(eighth * self.height // 8, width), nn.LayerNorm(width))
+        self.recurrent = nn.ModuleList(nn.LSTM(width, width // 2, bidirectional=True) for _ in range(lstms))
+        self.dropouts = nn.ModuleList(Dropout(dropout) for _ in self.recurrent)
+        self.unfold = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 2 * frame_width), nn.GELU())
+        self.classify = nn.Linear(frame_width, classes)
         self.early_classify = nn.Linear(width // 2, classes)
 
     def encode(self, lines: Tensor, width: int | None = None) -> Tensor:
@@ -64,6 +73,11 @@ class CompactNetwork(LineNetwork):
         # A loss before the LSTMs speeds up learning and keeps each peak above its letter.
         steps = self.encode(lines)
         return [self.label(steps), self.early_classify(_halves(steps))]
+
+
+def large_network(classes: int) -> CompactNetwork:
+    """Two and a half times the work, most of it in the convolutions: those carry over to hands not seen before."""
+    return CompactNetwork(classes, (32, 64, 192), (2, 3), width=384, lstms=3, frame_width=256, dropout=0.2)
 
 
 class WordNet(LineNetwork):

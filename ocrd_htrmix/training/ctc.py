@@ -1,7 +1,7 @@
 """Trains a line network with the CTC loss on a list of samples."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import cast
 
@@ -10,25 +10,36 @@ import torch
 from rapidfuzz.distance import Levenshtein
 from torch import Tensor, nn
 
-from ..arrays import Pixels
-from ..decoding.search import best_path
-from ..engines.batches import frame_probabilities, padded_width, stack
+from ..arrays import Floats
+from ..decoding.reading import Glyph, compose, text_of
+from ..engines.batches import padded_width, stack
+from ..hardware import autocast
 from ..images import rescale
 from ..networks.ctc import LineNetwork
-from ..text import BLANK, Alphabet, clean
+from ..text import BLANK, Alphabet
 from .augment import augmented
 from .samples import Sample
 
 _STRETCH = 0.12  # standard deviation of the log of a line's width
+_READING_COLUMNS = {"cpu": 2**14, "cuda": 2**18}  # in a batch
 
 
 class LineBatches:
-    """The CTC loss on augmented batches of like width, each with about `columns` columns in all."""
+    """The CTC loss on augmented batches of like width, each with about `columns` columns in all.
+
+    An epoch shows each sample once, or with `chances` draws as many by those.
+    """
 
     def __init__(
-        self, samples: Sequence[Sample], alphabet: Alphabet, network: LineNetwork, columns: int, seed: int
+        self,
+        samples: Sequence[Sample],
+        alphabet: Alphabet,
+        network: LineNetwork,
+        columns: int,
+        seed: int,
+        chances: Floats | None = None,
     ) -> None:
-        self.samples, self.columns, self.seed = samples, columns, seed
+        self.samples, self.columns, self.seed, self.chances = samples, columns, seed, chances
         self.height, self.margin = network.height, network.margin
         self.labels = [alphabet.encode(sample.text) for sample in samples]
         self.widths = np.array([sample.ink.shape[1] * self.height / sample.ink.shape[0] for sample in samples])
@@ -38,17 +49,22 @@ class LineBatches:
     def _plan_epoch(self, epoch: int) -> list[list[tuple[int, int]]]:
         """Batches of (sample number, stretched width)."""
         random = np.random.default_rng([self.seed, epoch, 1])
-        widths = np.maximum(self.widths * np.exp(random.normal(0, _STRETCH, len(self.widths))), 4).astype(int)
+        count = len(self.widths)
+        drawn = random.permutation(count) if self.chances is None else random.choice(count, count, p=self.chances)
+        widths = np.maximum(self.widths[drawn] * np.exp(random.normal(0, _STRETCH, count)), 4).astype(int)
         by_width = defaultdict(list)
-        for number in random.permutation(len(widths)).tolist():
-            by_width[padded_width(widths[number], self.margin)].append((number, int(widths[number])))
-        batches: list[list[tuple[int, int]]] = [[]]
+        for item in zip(drawn.tolist(), widths.tolist(), strict=True):
+            by_width[padded_width(item[1], self.margin)].append(item)
+        batches: list[list[tuple[int, int]]] = []
+        room = 0
         # Widest first, so that the rest of one width fills up with the next, and few shapes occur.
         for width in sorted(by_width, reverse=True):
             for item in by_width[width]:
-                if batches[-1] and (len(batches[-1]) + 1) * padded_width(batches[-1][0][1], self.margin) > self.columns:
+                if not room:
                     batches.append([])
+                    room = max(1, self.columns // width)
                 batches[-1].append(item)
+                room -= 1
         return [batches[k] for k in random.permutation(len(batches))]
 
     def batch(self, number: int) -> list[tuple[int, int]]:
@@ -56,16 +72,12 @@ class LineBatches:
         return batches[number % self.per_epoch % len(batches)]
 
     def __call__(self, network: nn.Module, number: int, random: np.random.Generator) -> Tensor:
-        batch = self.batch(number)
-        inks = [self._augmented(sample, width, random) for sample, width in batch]
-        lines = stack(inks, padded_width(batch[0][1], self.margin), self.margin, next(network.parameters()).device)
-        labels = [self.labels[sample] for sample, _ in batch]
+        numbers, widths = zip(*self.batch(number), strict=True)
+        inks, labels = [self.samples[k].ink for k in numbers], [self.labels[k] for k in numbers]
+        shape = self.height, padded_width(widths[0], self.margin)
+        lines = augmented(inks, widths, shape, self.margin, random, next(network.parameters()).device)
         final, *early = (ctc_loss(scores, labels) for scores in cast(LineNetwork, network).heads(lines))
         return (final + 0.25 * sum(early)) / max(sum(map(len, labels)), self.columns / 24)
-
-    def _augmented(self, number: int, width: int, random: np.random.Generator) -> Pixels:
-        other = self.samples[int(random.integers(len(self.samples)))].ink
-        return augmented(self.samples[number].ink, other, self.height, width, random)
 
 
 def ctc_loss(scores: Tensor, labels: list[list[int]]) -> Tensor:
@@ -85,12 +97,32 @@ def ctc_loss(scores: Tensor, labels: list[list[int]]) -> Tensor:
 
 
 def read_greedily(network: LineNetwork, alphabet: Alphabet, samples: Sequence[Sample]) -> list[str]:
-    texts = []
-    for start in range(0, len(samples), 256):
-        inks = [rescale(sample.ink, network.height / len(sample.ink)) for sample in samples[start : start + 256]]
-        for frames in frame_probabilities(network, inks):
-            texts.append(clean("".join(alphabet[number] for number, _ in best_path(frames))))
-    return texts
+    return list(map(text_of, greedy_glyphs(network, alphabet, samples)))
+
+
+def greedy_glyphs(network: LineNetwork, alphabet: Alphabet, samples: Sequence[Sample]) -> list[tuple[Glyph, ...]]:
+    """The best path through each line, with columns in the sample's own image."""
+    lines: list[tuple[Glyph, ...]] = [()] * len(samples)
+    for k, classes, confidences in _best_classes(network, samples):
+        starts = np.flatnonzero((np.diff(classes, prepend=BLANK) != 0) & (classes != BLANK))
+        columns = ((starts + 0.5) * network.stride - network.margin) * len(samples[k].ink) / network.height
+        texts = (alphabet[number] for number in classes[starts].tolist())
+        lines[k] = compose(map(Glyph, texts, confidences[starts].tolist(), columns.tolist()))
+    return lines
+
+
+def _best_classes(network: LineNetwork, samples: Sequence[Sample]) -> Iterator[tuple[int, Floats, Floats]]:
+    """For each sample its number, and the best class of each frame with its probability."""
+    device, by_width = next(network.parameters()).device, defaultdict(list)
+    for k, sample in enumerate(samples):
+        by_width[padded_width(round(sample.ink.shape[1] * network.height / len(sample.ink)), network.margin)].append(k)
+    for width, numbers in by_width.items():
+        size = max(1, _READING_COLUMNS[device.type] // width)
+        for batch in (numbers[start : start + size] for start in range(0, len(numbers), size)):
+            inks = [rescale(samples[k].ink, network.height / len(samples[k].ink)) for k in batch]
+            with torch.no_grad(), autocast(device):
+                best = network(stack(inks, width, network.margin, device)).softmax(2, torch.float32).max(2)
+            yield from zip(batch, best.indices.cpu().numpy(), best.values.cpu().numpy(), strict=True)
 
 
 def error_rate(truths: Sequence[str], readings: Sequence[str]) -> float:

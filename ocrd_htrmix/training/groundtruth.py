@@ -92,7 +92,7 @@ def _text_fits(text: str, ink: Pixels, form: LineFormat) -> bool:
 def _cached_manuscript(name: str, files: list[Path], form: LineFormat, cache: Path | None) -> GroundTruth:
     if cache is None:
         return _read_manuscript(name, files, form)
-    stamps = [(str(file), file.stat().st_mtime_ns, file.stat().st_size) for file in files]
+    stamps = [(str(file.absolute()), file.stat().st_mtime_ns, file.stat().st_size) for file in files]
     entry = cache / f"{hashlib.sha256(repr((name, form, stamps)).encode()).hexdigest()[:24]}.npz"
     if entry.exists():
         with np.load(entry) as stored:

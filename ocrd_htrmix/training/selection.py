@@ -22,9 +22,13 @@ def _lot(name: str, seed: int = 0) -> int:
     return zlib.crc32(f"{seed}{name.rpartition('/')[2]}".encode())
 
 
+def is_held_back(manuscript: str) -> bool:
+    return _lot(manuscript) % 25 == 0
+
+
 def hold_back(samples: Sequence[Sample]) -> tuple[list[Sample], list[Sample]]:
     """Training and validation lines: one manuscript in 25 or, where that gives none or too much, one line in 8."""
-    held = grouped([sample for sample in samples if _lot(sample.manuscript) % 25 == 0], lambda s: s.manuscript)
+    held = grouped([sample for sample in samples if is_held_back(sample.manuscript)], lambda s: s.manuscript)
     if not held or sum(map(len, held.values())) > len(samples) / 4:
         return split_fold(samples, 0, 8)
     each = max(1, _MAX_VALIDATION_LINES // len(held))

@@ -10,6 +10,7 @@ from typing import cast
 
 from torch import nn
 
+from ..arrays import Floats
 from ..decoding.reading import text_of
 from ..engines.attention import read_words
 from ..engines.model import Network
@@ -39,8 +40,9 @@ def train_stage(
     validation: Sequence[Sample],
     stage: Stage,
     output: Path,
+    chances: Floats | None = None,
 ) -> float:
-    """Returns the character error rate on `validation`."""
+    """Returns the character error rate on `validation`. `chances` are those of the training lines to be drawn."""
     columns, seed = stage.columns // stage.plan.parts, stage.plan.seed
     batches: LineBatches | WordBatches
     if isinstance(network, AttentionNetwork):
@@ -49,7 +51,7 @@ def train_stage(
             raise InputError(f"{output}: no word could be aligned with its transcription")
         batches = WordBatches(training, alphabet, columns, seed)
     else:
-        batches = LineBatches(training, alphabet, network, columns, seed)
+        batches = LineBatches(training, alphabet, network, columns, seed, chances)
     plan = replace(stage.plan, steps=max(stage.plan.steps, round(stage.epochs * batches.per_epoch / stage.plan.parts)))
 
     def validate(candidate: nn.Module) -> float:
@@ -59,7 +61,7 @@ def train_stage(
             texts = read_greedily(cast(LineNetwork, candidate), alphabet, validation)
         return error_rate([sample.text for sample in validation], texts)
 
-    lines = [(sample.text, zlib.crc32(sample.ink.tobytes())) for sample in training]
+    lines = [(sample.text, zlib.crc32(sample.ink[len(sample.ink) // 2].tobytes())) for sample in training]
     resume = checkpoint_file(output, network, (stage, alphabet.characters, lines))
     return fit(network, batches, validate if validation else None, plan, resume)
 

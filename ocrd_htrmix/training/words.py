@@ -72,10 +72,10 @@ class WordBatches:
         network = cast(AttentionNetwork, network)
         epoch, place = divmod(number, self.per_epoch)
         batch = self._order(epoch)[place * self._size :][: self._size].tolist()
-        inks = []
-        for k in batch:
-            ink, other = self._samples[k].ink, self._samples[int(random.integers(len(self._samples)))].ink
-            inks.append(augmented(ink, other, len(ink), int(ink.shape[1] * random.uniform(0.85, 1.2)) + 4, random))
+        inks = [self._samples[k].ink for k in batch]
+        widths = [int(ink.shape[1] * random.uniform(0.85, 1.2)) + 4 for ink in inks]
+        worn = augmented(inks, widths, (len(inks[0]), max(widths)), 0, random, torch.device("cpu"))
+        inks = [ink[0, :, :width] for ink, width in zip((255 * worn).byte().numpy(), widths, strict=True)]
         columns, labels = network.encode(word_batch(inks, network)), [self._labels[k] for k in batch]
         rows = [torch.tensor([*label, END], device=columns.device) for label in labels]
         truth = nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=-1)

@@ -1,0 +1,1 @@
+"""Makes training lines from text: with fonts, and with letters cut from real hands."""

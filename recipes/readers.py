@@ -1,0 +1,189 @@
+"""Trains the bundled line readers from shards. It needs no OCR-D, resumes, and keeps to the given time.
+
+usage: readers.py WORK STAGE MINUTES
+
+start        the large network from random weights, on real and rendered lines
+hands        goes on from there, with short pieces, spliced lines and the lines that label.py has labelled
+print-start  the compact network from random weights, on real and rendered print
+print        goes on from there, with short pieces
+"""
+
+import multiprocessing
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from render import some_words
+
+from ocrd_htrmix.console import say
+from ocrd_htrmix.engines.model import Model
+from ocrd_htrmix.hardware import core_count, pick_device
+from ocrd_htrmix.lineformat import BY_HAND
+from ocrd_htrmix.store import read_model
+from ocrd_htrmix.synthesis.splicing import ReadLine, TypeCase, short_pieces
+from ocrd_htrmix.text import NORMALIZATIONS, decompose
+from ocrd_htrmix.training.ctc import greedy_glyphs
+from ocrd_htrmix.training.loop import Plan
+from ocrd_htrmix.training.samples import Sample
+from ocrd_htrmix.training.selection import grouped, is_held_back
+from ocrd_htrmix.training.shards import SUFFIX, read_shard
+from ocrd_htrmix.training.stage import Stage, train_stage
+
+Groups = dict[str, list[Sample]]
+
+# How often each group of lines comes up.
+REAL = {"gothic": 13, "bastarda": 10, "other-medieval": 6, "charters": 1.5, "cursive": 19, "kurrent": 7}
+REAL |= {"german": 0.5, "incunabula": 0.5, "print": 2}
+RENDERED = {"rendered-kurrent": 14, "rendered-latin": 9, "rendered-gothic": 4, "rendered-type": 0.5}
+LABELLED = {"labelled-kurrent": 3, "labelled-bastarda": 3, "labelled-cursive": 3}
+SHARES = {
+    "start": REAL | RENDERED,
+    "hands": REAL
+    | RENDERED
+    | LABELLED
+    | {"pieces": 22, "spliced-kurrent": 6, "spliced-bastarda": 6, "spliced-cursive": 6},
+    "print-start": {"print": 80, "rendered-type": 15},
+    "print": {"print": 80, "rendered-type": 12, "pieces": 15},
+}
+# The groups whose letters are joined anew, the languages that they then write, and how many lines.
+SPLICED = {
+    "spliced-kurrent": (["kurrent", "labelled-kurrent"], ["de"] * 5 + ["de-early"], 40_000),
+    "spliced-bastarda": (["bastarda", "labelled-bastarda", "gothic"], ["de-medieval"], 50_000),
+    "spliced-cursive": (
+        ["cursive", "labelled-cursive", "other-medieval"],
+        ["la", "la", "la", "de", "it", "es"],
+        50_000,
+    ),
+}
+BOOK_BALANCE = 0.35  # a line of a book with n lines comes up in proportion to n to the minus this
+RAREST = 12  # a line with a character that occurs less often is left out
+LINES_A_CASE = 80
+COLUMNS = {"cpu": 20_480, "cuda": 131_072}  # of line images in a step
+RATES = {"start": 0.003, "hands": 0.002, "print-start": 0.004, "print": 0.002}
+
+
+def load(shards: Path, names: Sequence[str]) -> Groups:
+    files = [(name, file) for name in names for file in sorted(shards.glob(f"{name}-[0-9]*{SUFFIX}"))]
+    groups: Groups = {}
+    with ThreadPoolExecutor(core_count()) as pool:
+        for (name, _), lines in zip(files, pool.map(lambda job: read_shard(job[1], BY_HAND), files), strict=True):
+            groups.setdefault(name, []).extend(lines)
+    return groups
+
+
+def without_rare_characters(groups: Groups) -> Groups:
+    counts = Counter(decompose("".join(line.text for lines in groups.values() for line in lines)))
+    rare = {character for character, count in counts.items() if count < RAREST}
+    return {name: [x for x in lines if rare.isdisjoint(decompose(x.text))] for name, lines in groups.items()}
+
+
+def chances_of(groups: Groups, shares: dict[str, float]) -> np.ndarray:
+    parts = []
+    for name, lines in groups.items():
+        sizes = Counter(line.manuscript for line in lines)
+        weights = np.array([max(sizes[line.manuscript], 100) for line in lines], float) ** -BOOK_BALANCE
+        parts.append(weights / weights.sum() * shares[name])
+    chances = np.concatenate(parts)
+    return chances / chances.sum()
+
+
+class Recutting:
+    """Short pieces and spliced lines, from where a network sees the letters of the real lines."""
+
+    def __init__(self, model: Model, groups: Groups, texts: Path) -> None:
+        self._texts, self._books = texts, {}
+        network = model.networks[0].to(pick_device(), memory_format=torch.channels_last)
+        for name, lines in groups.items():
+            lines = lines[:3000] if name in RENDERED else lines
+            for line, glyphs in zip(lines, greedy_glyphs(network, model.alphabet, lines), strict=True):
+                self._books.setdefault((name, line.manuscript), []).append(ReadLine(line.ink, line.text, glyphs))
+
+    def jobs(self, shares: dict[str, float]) -> list[tuple[str, tuple[str, str], int]]:
+        """The group to make, the book to make it from, and how many lines."""
+        jobs = [("pieces", book, len(lines)) for book, lines in self._books.items() if book[0] not in RENDERED]
+        for name in filter(shares.__contains__, SPLICED):
+            sources, _, count = SPLICED[name]
+            sizes = {book: len(lines) for book, lines in self._books.items() if book[0] in sources and len(lines) >= 60}
+            weights = {book: size**0.5 * (1 if book[0] in sources[:2] else 0.25) for book, size in sizes.items()}
+            for book, weight in weights.items():
+                wanted = round(count * weight / sum(weights.values()))
+                jobs += [(name, book, min(400, wanted - done)) for done in range(0, wanted, 400)]
+        return jobs
+
+    def run(self, seed: int, name: str, book: tuple[str, str], count: int) -> list[Sample]:
+        random, lines = np.random.default_rng(seed), self._books[book]
+        if name == "pieces":
+            pieces = [piece for line in lines for piece in short_pieces(line, random) if random.random() < 0.5]
+            return [Sample(book[1], name, *piece) for piece in pieces]
+        sources, languages, _ = SPLICED[name]
+        first = random.integers(max(1, len(lines) - LINES_A_CASE))  # neighbouring lines are in one hand
+        lender = "rendered-" + {"kurrent": "kurrent", "bastarda": "gothic", "cursive": "latin"}[sources[0]]
+        others = [line for (group, _), other in self._books.items() if group == sources[0] for line in other]
+        others = [line for line in others + self._books[lender, lender] if not set("wkzäöüßæ").isdisjoint(line.text)]
+        case = TypeCase(lines[first : first + LINES_A_CASE])
+        spare = TypeCase([others[k] for k in random.integers(len(others), size=LINES_A_CASE)])
+        texts = (some_words(self._texts, str(random.choice(languages)), random) for _ in range(count))
+        return [Sample(name, name, *line) for text in texts if (line := case.set(text, spare, random))]
+
+
+def _recut(seed: int, job: tuple[str, tuple[str, str], int]) -> list[Sample]:
+    return RECUTTING.run(seed, *job)
+
+
+def recut(model: Model, groups: Groups, texts: Path, shares: dict[str, float]) -> Groups:
+    global RECUTTING  # the workers inherit it; it is too large to send
+    RECUTTING, made = Recutting(model, groups, texts), {}
+    jobs = RECUTTING.jobs(shares)
+    cv2.setNumThreads(1)
+    with multiprocessing.get_context("fork").Pool(core_count()) as pool:
+        for (name, *_), lines in zip(jobs, pool.starmap(_recut, enumerate(jobs), 2), strict=True):
+            made.setdefault(name, []).extend(lines)
+    return made
+
+
+def main(work: Path, stage: str, minutes: float) -> None:
+    torch.manual_seed(0)
+    is_print = stage.startswith("print")
+    normalization, shares = NORMALIZATIONS["print" if is_print else "graphemic"], SHARES[stage]
+    base = {"hands": "start", "print": "print-start"}.get(stage)
+    model = Model.untrained("compact" if is_print else "large", normalization)
+    model = Model.load(read_model(work / "models" / base)) if base else model
+    groups, validation = load(work / "shards", list(shares)), []
+    if not is_print:
+        groups["print"] = [replace(line, text=normalization(line.text)) for line in groups["print"]]
+    groups = without_rare_characters(groups)
+    for name in filter(REAL.__contains__, groups):
+        held_back = [line for line in groups[name] if is_held_back(line.manuscript)]
+        groups[name] = [line for line in groups[name] if not is_held_back(line.manuscript)]
+        validation += held_back[:: max(1, round(len(held_back) / 12 / min(shares[name], 50)))]
+    say(f"loaded {sum(map(len, groups.values()))} lines")
+    if "pieces" in shares:
+        groups |= recut(model, groups, work / "texts", shares)
+    say(", ".join(f"{len(lines)} {name}" for name, lines in groups.items()))
+    lines = [line for group in groups.values() for line in group]
+    model = model.for_training([line.text for line in lines], 1)
+    plan = Plan(stage, 10**6, RATES[stage], checks=6, patience=9, seed=list(SHARES).index(stage), seconds=60 * minutes)
+    output, columns = work / "models" / stage, COLUMNS[pick_device().type]
+    chances = chances_of(groups, shares)
+    error = train_stage(model.networks[0], model.alphabet, lines, validation, Stage(plan, 0, columns), output, chances)
+    real = [line for name in groups if name in REAL for line in groups[name]]
+    model.scaling, model.languages = BY_HAND, {}
+    model.training = {
+        "transcribed_lines": len(real),
+        "manuscripts": len(grouped(real, lambda line: line.manuscript)),
+        "other_lines": len(lines) - len(real),
+        "minutes": minutes,
+        "device": torch.cuda.get_device_name() if torch.cuda.is_available() else "CPU",
+        "validation_cer": round(error, 4),
+    }
+    model.save(output, "")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2], float(sys.argv[3]))
