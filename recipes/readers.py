@@ -3,11 +3,12 @@
 usage: readers.py WORK STAGE MINUTES
 
 start        the large network from random weights, on real and rendered lines
-hands        goes on from there, with short pieces, spliced lines and the lines that label.py has labelled
+hands        goes on from there, with short pieces, spliced lines and lines that it labels itself
 print-start  the compact network from random weights, on real and rendered print
 print        goes on from there, with short pieces
 """
 
+import gc
 import multiprocessing
 import sys
 from collections import Counter
@@ -19,6 +20,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import torch
+from labelling import labelled
 from render import some_words
 
 from ocrd_htrmix.console import say
@@ -41,19 +43,20 @@ Groups = dict[str, list[Sample]]
 REAL = {"gothic": 13, "bastarda": 10, "other-medieval": 6, "charters": 1.5, "cursive": 19, "kurrent": 7}
 REAL |= {"german": 0.5, "incunabula": 0.5, "print": 2}
 RENDERED = {"rendered-kurrent": 14, "rendered-latin": 9, "rendered-gothic": 4, "rendered-type": 0.5}
-LABELLED = {"labelled-kurrent": 3, "labelled-bastarda": 3, "labelled-cursive": 3}
+LABELLED = {"labelled-kurrent": 4, "labelled-plates": 0.7, "labelled-bastarda": 3, "labelled-cursive": 3}
 SHARES = {
     "start": REAL | RENDERED,
     "hands": REAL
     | RENDERED
     | LABELLED
-    | {"pieces": 22, "spliced-kurrent": 6, "spliced-bastarda": 6, "spliced-cursive": 6},
+    | {"pieces": 22, "spliced-kurrent": 6, "spliced-plates": 4, "spliced-bastarda": 6, "spliced-cursive": 6},
     "print-start": {"print": 80, "rendered-type": 15},
     "print": {"print": 80, "rendered-type": 12, "pieces": 15},
 }
 # The groups whose letters are joined anew, the languages that they then write, and how many lines.
 SPLICED = {
     "spliced-kurrent": (["kurrent", "labelled-kurrent"], ["de"] * 5 + ["de-early"], 40_000),
+    "spliced-plates": (["labelled-plates"], ["de"], 20_000),
     "spliced-bastarda": (["bastarda", "labelled-bastarda", "gothic"], ["de-medieval"], 50_000),
     "spliced-cursive": (
         ["cursive", "labelled-cursive", "other-medieval"],
@@ -61,6 +64,9 @@ SPLICED = {
         50_000,
     ),
 }
+# Rendered lines lend the letters that a whole group lacks.
+LENDERS = {f"spliced-{name}": "rendered-kurrent" for name in ("kurrent", "plates")}
+LENDERS |= {"spliced-bastarda": "rendered-gothic", "spliced-cursive": "rendered-latin"}
 BOOK_BALANCE = 0.35  # a line of a book with n lines comes up in proportion to n to the minus this
 RAREST = 12  # a line with a character that occurs less often is left out
 LINES_A_CASE = 80
@@ -75,6 +81,12 @@ def load(shards: Path, names: Sequence[str]) -> Groups:
         for (name, _), lines in zip(files, pool.map(lambda job: read_shard(job[1], BY_HAND), files), strict=True):
             groups.setdefault(name, []).extend(lines)
     return groups
+
+
+def label(model: Model, shards: Path, group: str) -> list[Sample]:
+    (lines,) = load(shards, [f"untranscribed-{group}"]).values()
+    readings = greedy_glyphs(model.networks[0], model.alphabet, lines)
+    return list(filter(None, (labelled(group, *pair) for pair in zip(lines, readings, strict=True))))
 
 
 def without_rare_characters(groups: Groups) -> Groups:
@@ -93,15 +105,18 @@ def chances_of(groups: Groups, shares: dict[str, float]) -> np.ndarray:
     return chances / chances.sum()
 
 
+def _some(lines: list[Sample], group: str) -> list[Sample]:
+    return lines[:: -(-len(lines) // (3000 if "kurrent" in group or "labelled" in group else 500))]
+
+
 class Recutting:
     """Short pieces and spliced lines, from where a network sees the letters of the real lines."""
 
     def __init__(self, model: Model, groups: Groups, texts: Path) -> None:
         self._texts, self._books = texts, {}
-        network = model.networks[0].to(pick_device(), memory_format=torch.channels_last)
         for name, lines in groups.items():
-            lines = lines[:3000] if name in RENDERED else lines
-            for line, glyphs in zip(lines, greedy_glyphs(network, model.alphabet, lines), strict=True):
+            lines = [x for book in grouped(lines, lambda x: x.manuscript).values() for x in _some(book, name)]
+            for line, glyphs in zip(lines, greedy_glyphs(model.networks[0], model.alphabet, lines), strict=True):
                 self._books.setdefault((name, line.manuscript), []).append(ReadLine(line.ink, line.text, glyphs))
 
     def jobs(self, shares: dict[str, float]) -> list[tuple[str, tuple[str, str], int]]:
@@ -109,7 +124,10 @@ class Recutting:
         jobs = [("pieces", book, len(lines)) for book, lines in self._books.items() if book[0] not in RENDERED]
         for name in filter(shares.__contains__, SPLICED):
             sources, _, count = SPLICED[name]
-            sizes = {book: len(lines) for book, lines in self._books.items() if book[0] in sources and len(lines) >= 60}
+            fewest = 8 if name == "spliced-plates" else 60
+            sizes = {
+                book: len(lines) for book, lines in self._books.items() if book[0] in sources and len(lines) >= fewest
+            }
             weights = {book: size**0.5 * (1 if book[0] in sources[:2] else 0.25) for book, size in sizes.items()}
             for book, weight in weights.items():
                 wanted = round(count * weight / sum(weights.values()))
@@ -123,11 +141,12 @@ class Recutting:
             return [Sample(book[1], name, *piece) for piece in pieces]
         sources, languages, _ = SPLICED[name]
         first = random.integers(max(1, len(lines) - LINES_A_CASE))  # neighbouring lines are in one hand
-        lender = "rendered-" + {"kurrent": "kurrent", "bastarda": "gothic", "cursive": "latin"}[sources[0]]
+        lender = LENDERS[name]
         others = [line for (group, _), other in self._books.items() if group == sources[0] for line in other]
-        others = [line for line in others + self._books[lender, lender] if not set("wkzäöüßæ").isdisjoint(line.text)]
+        others = [line for line in others if not set("wkzäöüßæ").isdisjoint(line.text)]
+        others = [pool[k] for pool in (others, self._books[lender, lender]) for k in random.permutation(len(pool))[:50]]
         case = TypeCase(lines[first : first + LINES_A_CASE])
-        spare = TypeCase([others[k] for k in random.integers(len(others), size=LINES_A_CASE)])
+        spare = TypeCase(others)
         texts = (some_words(self._texts, str(random.choice(languages)), random) for _ in range(count))
         return [Sample(name, name, *line) for text in texts if (line := case.set(text, spare, random))]
 
@@ -149,12 +168,17 @@ def recut(model: Model, groups: Groups, texts: Path, shares: dict[str, float]) -
 
 def main(work: Path, stage: str, minutes: float) -> None:
     torch.manual_seed(0)
+    gc.disable()  # millions of small objects, and no cycles
     is_print = stage.startswith("print")
     normalization, shares = NORMALIZATIONS["print" if is_print else "graphemic"], SHARES[stage]
     base = {"hands": "start", "print": "print-start"}.get(stage)
     model = Model.untrained("compact" if is_print else "large", normalization)
     model = Model.load(read_model(work / "models" / base)) if base else model
     groups, validation = load(work / "shards", list(shares)), []
+    if base:
+        model.networks[0].to(pick_device(), memory_format=torch.channels_last)
+    for name in filter(shares.__contains__, LABELLED):
+        groups[name] = label(model, work / "shards", name.removeprefix("labelled-"))
     if not is_print:
         groups["print"] = [replace(line, text=normalization(line.text)) for line in groups["print"]]
     groups = without_rare_characters(groups)
@@ -167,6 +191,7 @@ def main(work: Path, stage: str, minutes: float) -> None:
         groups |= recut(model, groups, work / "texts", shares)
     say(", ".join(f"{len(lines)} {name}" for name, lines in groups.items()))
     lines = [line for group in groups.values() for line in group]
+    model.networks[0].cpu()
     model = model.for_training([line.text for line in lines], 1)
     plan = Plan(stage, 10**6, RATES[stage], checks=6, patience=9, seed=list(SHARES).index(stage), seconds=60 * minutes)
     output, columns = work / "models" / stage, COLUMNS[pick_device().type]

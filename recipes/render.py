@@ -41,7 +41,7 @@ class Script:
 
 
 SCRIPTS = {
-    "kurrent": Script({"de": 0.85, "de-early": 0.15}, (0.1, 1.2), 0.15, 1, 1.45),
+    "kurrent": Script({"de": 0.85, "de-early": 0.15}, (0.15, 1.3), 0.2, 1, 1.35),
     "latin": Script(
         {"la": 0.45, "de": 0.33, "en": 0.06, "it": 0.07, "es": 0.07, "fr": 0.02}, (-0.1, 0.8), 0.35, 0.35, 1.1
     ),

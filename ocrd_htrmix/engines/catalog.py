@@ -15,6 +15,7 @@ from ..text import Normalization, read_lines
 
 KIND = "recognizer"
 WORD_SPLITTER = "word splitter"
+PRINT_SPOTTER = "print spotter"
 AUTO = "auto"
 HOME = Path(__file__).parent.parent / "models"
 _PROCESSOR = "ocrd-htrmix-recognize"

@@ -1,4 +1,4 @@
-"""Line networks for CTC: ours, the word splitter's, and Calamari's three."""
+"""Line networks for CTC: ours, the word splitter's, the print spotter's, and Calamari's three."""
 
 import torch
 from torch import Tensor, nn
@@ -107,6 +107,20 @@ class WordNet(LineNetwork):
 
     def label(self, steps: Tensor, lengths: Tensor | None = None) -> Tensor:
         return self.classify(steps.transpose(0, 1))
+
+
+class PrintSpotter(WordNet):
+    """Tells print from handwriting."""
+
+    def __init__(self) -> None:
+        super().__init__(1)
+
+    def log_odds(self, lines: Tensor, widths: Tensor) -> Tensor:
+        """That each line is printed: the mean over the frames in which it has ink."""
+        frames = self(lines)[..., 0].float()
+        columns = torch.arange(frames.shape[1], device=frames.device) * self.stride - self.margin
+        inside = (columns >= 0) & (columns < widths[:, None])
+        return (frames * inside).sum(1) / inside.sum(1)
 
 
 class CalamariNetwork(LineNetwork):

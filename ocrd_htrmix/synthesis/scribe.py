@@ -139,7 +139,8 @@ class Scribe:
         else:
             nib = max(2, self._x_height * random.uniform(0.08, 0.33 if self._has_broad_nib else 0.22))
             if self._has_broad_nib:
-                broad = cv2.dilate(fine, _nib(nib, random.uniform(20, 55), int(random.integers(1, 3))))
+                angle = random.uniform(20, 55) if random.random() < 0.75 else random.uniform(-60, 20)
+                broad = cv2.dilate(fine, _nib(nib, angle, int(random.integers(1, 3))))
             else:
                 broad[rows[heavy], columns[heavy]] = 255
                 broad = cv2.dilate(broad, _nib(nib, 0, 1))

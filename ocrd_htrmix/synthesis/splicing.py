@@ -16,6 +16,9 @@ from .typeface import slant_of
 _LONGEST_RUN = 5  # letters that are taken in one piece
 _MOST_WORDS = 3  # in a short piece
 
+Sort = tuple[tuple[str, ...], bool, bool]
+"""Some letters, and whether they start and end a word: there they have other forms, and room around them."""
+
 
 @dataclass(frozen=True)
 class ReadLine:
@@ -63,7 +66,7 @@ class TypeCase:
     def __init__(self, lines: Sequence[ReadLine]) -> None:
         rows, columns = np.nonzero(np.hstack([line.ink for line in lines[:8]]) > 128)
         self._slant = slant_of(columns, -rows) if len(rows) else 0
-        self._sorts: dict[tuple[str, ...], list[Pixels]] = defaultdict(list)
+        self._sorts: dict[Sort, list[Pixels]] = defaultdict(list)
         for line in lines:
             ink = _sheared(line.ink, -self._slant)
             spans, letters = glyph_spans(ink, line.glyphs), [glyph.text for glyph in line.glyphs]
@@ -71,32 +74,37 @@ class TypeCase:
                 # Beside a misread letter the cut is doubtful.
                 low, high = start + (start > 0), start + count - (start + count < len(letters))
                 for first in range(low, high):
-                    for last in range(first, min(first + _LONGEST_RUN, high)):
-                        if spans[last][1] > spans[first][0]:
-                            self._sorts[tuple(letters[first : last + 1])].append(
-                                ink[:, spans[first][0] : spans[last][1]]
-                            )
+                    for end in range(first + 1, min(first + _LONGEST_RUN, high) + 1):
+                        if spans[end - 1][1] > spans[first][0]:
+                            self._sorts[_sort(letters, first, end)].append(ink[:, spans[first][0] : spans[end - 1][1]])
 
     def set(self, text: str, spare: "TypeCase", random: np.random.Generator) -> tuple[str, Pixels] | None:
         """`spare` lends the letters that this hand lacks. Words with a letter that both lack are left out."""
-
-        def is_known(word: str) -> bool:
-            return all((letter,) in self._sorts or (letter,) in spare._sorts for letter in letters_of(word))
-
-        text = " ".join(filter(is_known, text.split()))
-        letters, parts, at = letters_of(text), [], 0
-        if not letters or (" ",) not in self._sorts:
+        words = [word for word in text.split() if all(self._any(c) or spare._any(c) for c in letters_of(word))]
+        text = " ".join(words)
+        letters, parts, at = letters_of(text), list[Pixels](), 0
+        if not letters or not self._any(" "):
             return None
         while at < len(letters):
-            runs = (
-                tuple(letters[at : at + count]) for count in range(int(random.integers(2, _LONGEST_RUN + 1)), 0, -1)
-            )
-            run = next((run for run in runs if run in self._sorts), (letters[at],))
-            sorts = self._sorts.get(run) or spare._sorts[run]
-            parts.append(sorts[random.integers(len(sorts))])
-            at += len(run)
+            ends = range(min(at + int(random.integers(2, _LONGEST_RUN + 1)), len(letters)), at, -1)
+            end = next((end for end in ends if _sort(letters, at, end) in self._sorts), at + 1)
+            sort = _sort(letters, at, end)
+            inks = self._sorts.get(sort) or self._any(letters[at]) or spare._sorts.get(sort) or spare._any(letters[at])
+            parts.append(inks[random.integers(len(inks))])
+            if letters[end - 1] == " ":  # some scribes leave so little room that the new words would run together
+                parts.append(np.zeros((len(parts[0]), random.integers(len(parts[0]) // 6)), np.uint8))
+            at = end
         room = int(abs(self._slant) * len(parts[0]) / 3) + 2
         return text, _sheared(np.pad(np.hstack(parts), ((0, 0), (room, room))), self._slant)
+
+    def _any(self, letter: str) -> list[Pixels]:
+        """From whichever place in a word has it."""
+        places = (((letter,), starts, ends) for starts in (False, True) for ends in (False, True))
+        return next(filter(None, map(self._sorts.get, places)), [])
+
+
+def _sort(letters: list[str], first: int, end: int) -> Sort:
+    return tuple(letters[first:end]), not first or letters[first - 1] == " ", letters[end : end + 1] in ([], [" "])
 
 
 def _sheared(ink: Pixels, slant: float) -> Pixels:
