@@ -4,7 +4,6 @@ import functools
 import json
 import re
 import shutil
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,7 @@ from .commandline import (
     cache_option,
     device_option,
     json_option,
+    language_option,
     output_option,
     read_truth,
     seed_option,
@@ -28,9 +28,11 @@ from .engines.interface import Recognizer
 from .errors import InputError
 from .files import atomic_folder
 from .hardware import importing_torch
-from .store import CARD, check_output_folder
+from .lineformat import LineFormat
+from .store import CARD, StoredModel, check_output_folder
 from .text import NORMALIZATIONS, read_lines
-from .training.groundtruth import TRAINING_FORMAT
+from .training.samples import SAMPLE_HEIGHT
+from .training.shards import write_shards
 from .training.sources import Source
 
 normalization_option = click.option(
@@ -54,10 +56,11 @@ def main() -> None:
     "--style", "styles", multiple=True, metavar="NAME=PATH", help="Lines that also get a model, in OUTPUT/NAME."
 )
 @click.option(
-    "--base", help="Model to start from, or 'none'.  [default: print for compact, attention for attention, else none]"
+    "--base",
+    help="Model to start from, or 'none'.  [default: print for compact, hands for large, attention for attention, else none]",
 )
 @click.option(
-    "--network", type=click.Choice(["compact", "def", "htr+", "deep3", "attention"]), help="[default: compact]"
+    "--network", type=click.Choice(["compact", "large", "def", "htr+", "deep3", "attention"]), help="[default: compact]"
 )
 @normalization_option
 @click.option("--epochs", type=click.FloatRange(0, min_open=True), default=20.0, help="Passes over all lines.")
@@ -65,6 +68,9 @@ def main() -> None:
 @click.option("--style-epochs", type=click.FloatRange(0, min_open=True), default=3.0, help="Passes over each style.")
 @click.option("--rate", type=click.FloatRange(0, min_open=True), default=0.003, help="Highest learning rate.")
 @click.option("--folds", type=click.IntRange(1, 10), default=1, help="Train this many voters on cross folds.")
+@click.option(
+    "--minutes", type=click.FloatRange(0, min_open=True), help="Fit each stage into this time, if it would take longer."
+)
 @click.option("--language-text", type=PATH, help="A UTF-8 file with more text for the language model.")
 @cache_option
 @trust_option
@@ -82,15 +88,15 @@ def train(
     trust: bool,
     **settings: Any,
 ) -> None:
-    """Train a mixed model on PAGE, ALTO or line images with .gt.txt files. The same command resumes."""
-    base = base or {"compact": "print", "attention": "attention"}.get(network or "compact", "none")
+    """Train a mixed model on PAGE, ALTO, line images with .gt.txt files, or shards. The same command resumes."""
+    base = base or {"compact": "print", "large": "hands", "attention": "attention"}.get(network or "compact", "none")
     start = None if base == "none" else catalog.find(base)
     if start and network not in (None, start["network"]):
         raise InputError(f"model {base}: is a {start['network']} network, not {network}")
     network = start["network"] if start else network or "compact"
     _check_folds(network, settings["folds"])
 
-    form = replace(TRAINING_FORMAT, centring=catalog.centring_of(start or network))
+    form = _training_format(start or network)
     read = functools.partial(read_truth, normalization=normalization, trust=trust, cache=cache, form=form)
     more_text = read_lines(language_text, NORMALIZATIONS[normalization]) if language_text else []
     by_style: dict[str, list[Source]] = {}
@@ -112,6 +118,22 @@ def train(
 @main.command()
 @source_options
 @output_option
+@normalization_option
+@cache_option
+@trust_option
+def pack(sources: list[Source], output: Path, normalization: str, cache: Path | None, trust: bool) -> None:
+    """Cut out transcribed lines and pack them into shards, from which a compact or large network can be trained."""
+    _check_empty(output, "other shards")
+    form = _training_format("large")
+    samples = read_truth(sources, normalization, trust, cache=cache, form=form)
+    with atomic_folder(output) as draft:
+        count = len(write_shards(samples, form.scaling, draft / "lines"))
+    say(f"Saved {count} shard(s) in {output}")
+
+
+@main.command()
+@source_options
+@output_option
 @click.option("--base", help="Mixed model to start from.  [default: the bundled one that reads the lines best]")
 @normalization_option
 @click.option("--folds", type=click.IntRange(1, 10), default=1, help="Train this many voters on cross folds.")
@@ -127,9 +149,7 @@ def finetune(
     if output.resolve() in [model.origin or model.folder.resolve() for model in bases]:
         raise InputError(f"{output}: is the mixed model to start from; choose another output folder")
     _check_folds(bases[0]["network"], settings["folds"])
-    samples = read_truth(
-        sources, normalization, trust, form=replace(TRAINING_FORMAT, centring=catalog.centring_of(bases[0]))
-    )
+    samples = read_truth(sources, normalization, trust, form=_training_format(bases[0]))
     if len(samples) < (fewest := max(5, 2 * settings["folds"])):
         raise InputError(f"{sources[0].path}: has {len(samples)} usable lines; adapting needs at least {fewest}")
     check_output_folder(output)
@@ -145,6 +165,7 @@ def finetune(
 @main.command("eval")
 @source_options
 @model_option
+@language_option
 @click.option("--beam-search/--no-beam-search", default=True, help="Decode with the model's language model.")
 @click.option("--masked-model", default="", help="Hugging Face name or folder of a BERT that corrects doubtful words.")
 @normalization_option
@@ -172,6 +193,7 @@ def evaluate(
 @source_options
 @output_option
 @model_option
+@language_option
 @click.option("--lines", type=click.IntRange(1), default=60, help="How many lines to suggest.")
 @click.option("--pages", type=click.IntRange(1), help="Suggest this many whole pages instead.")
 @click.option(
@@ -242,6 +264,10 @@ def models() -> None:
     """List the bundled models."""
     for model in catalog.bundled():
         click.echo(f"{model.name:<10}{model.description.get('summary', '')}\n{'':<10}{model.folder / CARD}")
+
+
+def _training_format(model: StoredModel | str) -> LineFormat:
+    return LineFormat(SAMPLE_HEIGHT, catalog.centring_of(model), catalog.scaling_of(model))
 
 
 def _check_folds(network: str, folds: int) -> None:

@@ -35,6 +35,9 @@ trust_option = click.option(
     "--trust-machine-text", "trust", is_flag=True, help="Also take lines that look like uncorrected machine output."
 )
 cache_option = click.option("--cache", type=PATH, help="Folder that keeps the cut lines for later runs.")
+language_option = click.option(
+    "--language", default="auto", help="Of the handwriting: de, en, es, fr, it or la. auto tells it from the text."
+)
 seed_option = click.option("--seed", type=click.IntRange(0), default=0, help="Seed of all random choices.")
 device_option = click.option(
     "--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", help="auto takes a GPU if there is one."

@@ -9,11 +9,10 @@ from .engines.catalog import HOME, Options, Transformer
 from .engines.interface import Passage, Recognizer
 from .foreign.checkpoints import Checkpoints
 from .images import exact_grey
-from .lineimage import LineImage
 from .page.command import command_for
 from .page.documents import ToGrey
 from .page.elements import Identifiers, outline_of, set_custom, text_regions_in
-from .page.lines import LineCutter
+from .page.lines import CutLine, cut_regions
 from .page.processor import PageProcessor
 from .page.textlevels import line_text, rebuild_region, region_text, text_in, write_line
 from .store import locate
@@ -31,6 +30,7 @@ class Recognize(PageProcessor[Recognizer]):
             self.parameter["masked_model"],
             self.parameter["device"],
             self.parameter["engine"],
+            self.parameter["language"],
         )
         self._options.check()
 
@@ -51,28 +51,37 @@ class Recognize(PageProcessor[Recognizer]):
         return load_recognizer(self._options)
 
     def annotate(self, page: PageType, scan: Pixels) -> str:
-        cutter, ids = LineCutter(page, scan, self.model.format, self.logger), Identifiers(page)
-        work = []
-        for region, angle in text_regions_in(page):
-            if lines := [(line, image) for line in self._unread(region) if (image := cutter.cut(line, angle))]:
-                work.append((region, lines))
-        results = self.model.read([self._passage(region, lines) for region, lines in work])
+        regions = [(region, angle, self._unread(region)) for region, angle in text_regions_in(page)]
+        cuts = cut_regions(page, scan, regions, self.model.format, self.logger)
+        work = [(region, lines) for (region, *_), lines in zip(regions, cuts, strict=True) if lines]
+        ids = Identifiers(page)
+        # The main text comes first, because notes often quote it.
+        counts = self._read([job for job in work if not _is_note(job[0])], [], page, ids)
+        main_text = [line_text(line) for region, *_ in regions if not _is_note(region) for line in region.TextLine]
+        counts += self._read([job for job in work if _is_note(job[0])], list(filter(None, main_text)), page, ids)
+        return (
+            ", ".join(f"{count} lines read with {model}" for model, count in counts.items()) or "no line without text"
+        )
+
+    def _read(
+        self, work: list[tuple[TextRegionType, list[CutLine]]], beside: list[str], page: PageType, ids: Identifiers
+    ) -> Counter[str]:
+        results = self.model.read([self._passage(region, lines, beside) for region, lines in work]) if work else []
         counts: Counter[str] = Counter()
         for (region, lines), (model, readings) in zip(work, results, strict=True):
             before = region_text(region)
             for (line, image), reading in zip(lines, readings, strict=True):
                 write_line(line, image, reading, self.parameter["textequiv_level"], page, ids)
             rebuild_region(region, before, self.parameter["overwrite_text"])
-            set_custom(region, "htrmix", {"model": model})
+            language = {"language": readings[0].language} if readings[0].language else {}
+            set_custom(region, "htrmix", {"model": model} | language)
             counts[model] += len(lines)
-        return (
-            ", ".join(f"{count} lines read with {model}" for model, count in counts.items()) or "no line without text"
-        )
+        return counts
 
-    def _passage(self, region: TextRegionType, lines: list[tuple[TextLineType, LineImage]]) -> Passage:
+    def _passage(self, region: TextRegionType, lines: list[CutLine], beside: list[str]) -> Passage:
         split = lines if self.model.reads_words else []
         words = [[image.columns_of(outline_of(word)) for word in line.Word] for line, image in split]
-        return Passage([image.ink for _, image in lines], region.production or "", words)
+        return Passage([image.ink for _, image in lines], region.production or "", words, beside)
 
     def _unread(self, region: TextRegionType) -> list[TextLineType]:
         if self.parameter["overwrite_text"]:
@@ -80,6 +89,10 @@ class Recognize(PageProcessor[Recognizer]):
         unread = [line for line in region.TextLine if not line_text(line)]
         transcribed_as_a_whole = text_in(region) and len(unread) == len(region.TextLine)
         return [] if transcribed_as_a_whole else unread
+
+
+def _is_note(region: TextRegionType) -> bool:
+    return region.type_ == "marginalia"
 
 
 cli = command_for(Recognize)

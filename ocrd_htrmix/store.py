@@ -36,14 +36,19 @@ class StoredModel:
 
     def file(self, role: str) -> Path | None:
         name = self["files"].get(role)
-        return self.folder / Path(name).name if name else None
+        return _holder(self.folder, self.description) / Path(name).name if name else None
+
+    def needed(self, role: str) -> Path:
+        if (file := self.file(role)) is None:
+            raise InputError(f"{self.folder / DESCRIPTION}: names no file for '{role}'")
+        return file
 
     def load_into(self, network: "nn.Module", role: str = "weights") -> None:
         from safetensors.torch import load_file
 
-        file = self.file(role)
+        file = self.needed(role)
         try:
-            network.load_state_dict(load_file(file or self.folder / role))
+            network.load_state_dict(load_file(file))
         except (OSError, SafetensorError, RuntimeError) as error:
             raise InputError(f"{file}: cannot load the weights: {' '.join(str(error).split())[:200]}") from None
 
@@ -78,6 +83,17 @@ def open_model(name: str | Path, home: Path, kind: str, *tools: str) -> StoredMo
 
 
 def read_model(folder: Path) -> StoredModel:
+    """A model that is `same_as` another has that one's files, and its entries where it has none of its own."""
+    description = _read_description(folder)
+    shared = _read_description(_holder(folder, description)) if "same_as" in description else {}
+    return StoredModel(folder, shared | description)
+
+
+def _holder(folder: Path, description: dict[str, Any]) -> Path:
+    return folder.resolve().parent / Path(description["same_as"]).name if "same_as" in description else folder
+
+
+def _read_description(folder: Path) -> dict[str, Any]:
     file = folder / DESCRIPTION
     try:
         description = json.loads(read_text(file))
@@ -86,7 +102,7 @@ def read_model(folder: Path) -> StoredModel:
     version = description.get("format") if isinstance(description, dict) else None
     if version != FORMAT:
         raise InputError(f"{file}: has model format {version}; this release reads format {FORMAT}")
-    return StoredModel(folder, description)
+    return description
 
 
 def pack_weights(weights: "dict[str, Tensor]", exact: bool = False) -> bytes:

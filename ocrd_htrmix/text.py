@@ -8,6 +8,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+
+from .arrays import Floats
 from .errors import InputError
 from .files import read_text
 
@@ -65,6 +68,10 @@ NORMALIZATIONS = {
         {old: new.replace("ſ", "s") for old, new in _LIGATURES.items()} | _SIGNS | {"ſ": "s", "·": "."}, _MARKUP
     ),
 }
+
+
+def code_points(text: str) -> Floats:
+    return np.frombuffer(text.encode("utf-32-le"), np.uint32)
 
 
 def decompose(text: str) -> str:

@@ -21,7 +21,7 @@ from ocrd_htrmix.page.elements import (
     regions_in,
     text_regions_in,
 )
-from ocrd_htrmix.page.lines import LineCutter
+from ocrd_htrmix.page.lines import cut_regions
 from ocrd_htrmix.page.processor import PageProcessor
 
 from .catalog import SEGMENT, find_line_finder
@@ -104,9 +104,9 @@ class Segment(PageProcessor[Method]):
         return count
 
     def _add_words(self, page: PageType, scan: Pixels, ids: Identifiers) -> int:
-        cutter = LineCutter(page, scan, LineFormat(self.model.word_height), self.logger)
-        lines = [(line, angle) for region, angle in text_regions_in(page) for line in region.TextLine if not line.Word]
-        cut = [(line, image) for line, angle in lines if (image := cutter.cut(line, angle))]
+        regions = [(r, angle, [line for line in r.TextLine if not line.Word]) for r, angle in text_regions_in(page)]
+        cuts = cut_regions(page, scan, regions, LineFormat(self.model.word_height), self.logger)
+        cut = [pair for lines in cuts for pair in lines]
         for (line, image), spans in zip(cut, self.model.words([image.ink for _, image in cut]), strict=True):
             fitted = fit_outlines([image.slice_outline(*span) for span in spans], area_of(line, page))
             line.Word = [WordType(id=ids.new(f"{line.id}_w"), Coords=coords(o)) for o in fitted if o is not None]

@@ -21,17 +21,18 @@ import cv2
 import numpy as np
 import torch
 from labelling import labelled
+from pack import FORM
 from render import some_words
 
 from ocrd_htrmix.console import say
 from ocrd_htrmix.engines.model import Model
 from ocrd_htrmix.hardware import core_count, pick_device
-from ocrd_htrmix.lineformat import BY_HAND
 from ocrd_htrmix.store import read_model
 from ocrd_htrmix.synthesis.splicing import ReadLine, TypeCase, short_pieces
 from ocrd_htrmix.text import NORMALIZATIONS, decompose
 from ocrd_htrmix.training.ctc import greedy_glyphs
 from ocrd_htrmix.training.loop import Plan
+from ocrd_htrmix.training.recipe import STEP_COLUMNS
 from ocrd_htrmix.training.samples import Sample
 from ocrd_htrmix.training.selection import grouped, is_held_back
 from ocrd_htrmix.training.shards import SUFFIX, read_shard
@@ -70,7 +71,6 @@ LENDERS |= {"spliced-bastarda": "rendered-gothic", "spliced-cursive": "rendered-
 BOOK_BALANCE = 0.35  # a line of a book with n lines comes up in proportion to n to the minus this
 RAREST = 12  # a line with a character that occurs less often is left out
 LINES_A_CASE = 80
-COLUMNS = {"cpu": 20_480, "cuda": 131_072}  # of line images in a step
 RATES = {"start": 0.003, "hands": 0.002, "print-start": 0.004, "print": 0.002}
 
 
@@ -78,7 +78,7 @@ def load(shards: Path, names: Sequence[str]) -> Groups:
     files = [(name, file) for name in names for file in sorted(shards.glob(f"{name}-[0-9]*{SUFFIX}"))]
     groups: Groups = {}
     with ThreadPoolExecutor(core_count()) as pool:
-        for (name, _), lines in zip(files, pool.map(lambda job: read_shard(job[1], BY_HAND), files), strict=True):
+        for (name, _), lines in zip(files, pool.map(lambda job: read_shard(job[1], FORM), files), strict=True):
             groups.setdefault(name, []).extend(lines)
     return groups
 
@@ -194,11 +194,10 @@ def main(work: Path, stage: str, minutes: float) -> None:
     model.networks[0].cpu()
     model = model.for_training([line.text for line in lines], 1)
     plan = Plan(stage, 10**6, RATES[stage], checks=6, patience=9, seed=list(SHARES).index(stage), seconds=60 * minutes)
-    output, columns = work / "models" / stage, COLUMNS[pick_device().type]
+    output, columns = work / "models" / stage, STEP_COLUMNS[pick_device().type]
     chances = chances_of(groups, shares)
     error = train_stage(model.networks[0], model.alphabet, lines, validation, Stage(plan, 0, columns), output, chances)
     real = [line for name in groups if name in REAL for line in groups[name]]
-    model.scaling, model.languages = BY_HAND, {}
     model.training = {
         "transcribed_lines": len(real),
         "manuscripts": len(grouped(real, lambda line: line.manuscript)),

@@ -95,7 +95,7 @@ def finetune(
 
 def _stretch_for(samples: Sequence[Sample], model: Model) -> float:
     """In a cramped hand the network has too few frames for a letter and its marks."""
-    if model.architecture != "compact":
+    if model.architecture not in catalog.OWN_NETWORKS:
         return 1
     columns = sum(sample.ink.shape[1] * model.format.height / len(sample.ink) for sample in samples)
     wanted = _COLUMNS_A_CHARACTER * sum(len(sample.text) for sample in samples)

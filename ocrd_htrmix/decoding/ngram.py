@@ -13,7 +13,7 @@ from safetensors.numpy import load, save
 
 from ..arrays import Floats
 from ..errors import InputError
-from ..text import Alphabet
+from ..text import Alphabet, code_points
 
 ORDER = 6
 EDGE = "\n"  # stands before and after each line
@@ -31,7 +31,7 @@ class CharacterModel:
     def from_texts(cls, texts: Iterable[str]) -> "CharacterModel":
         """The texts must be spelt as the network writes them."""
         stream = "".join(EDGE * (ORDER - 1) + text + EDGE for text in sorted(set(texts)))
-        points, codes, counts = np.unique(_code_points(stream), return_inverse=True, return_counts=True)
+        points, codes, counts = np.unique(code_points(stream), return_inverse=True, return_counts=True)
         kept = np.argsort(-counts, kind="stable")[: _UNKNOWN - 1]
         code_of = np.full(len(points), _UNKNOWN)
         code_of[kept] = np.arange(1, len(kept) + 1)
@@ -53,7 +53,7 @@ class CharacterModel:
             raise InputError(f"{file}: cannot load the language model: {error.strerror}") from None
 
 
-@lru_cache(8)  # a mixed model and its styles share one
+@lru_cache(8)  # the models that are compared in adapting share theirs
 def _unpack(packed: bytes) -> tuple[str, Floats, Floats]:
     """The characters, whose codes start at 1; the sorted grams, shorter ones with leading zeros; running totals.
 
@@ -73,10 +73,6 @@ def _deflate(numbers: Floats) -> Floats:
 def _inflate(packed: Floats, kind: str) -> Floats:
     planes = np.frombuffer(zlib.decompress(packed.tobytes()), np.uint8).reshape(np.dtype(kind).itemsize, -1)
     return np.stack(list(planes), 1).view(kind)[:, 0]
-
-
-def _code_points(text: str) -> Floats:
-    return np.frombuffer(text.encode("utf-32-le"), np.uint32)
 
 
 class Predictor:

@@ -24,6 +24,7 @@ class Reading:
     confidence: float
     original: "Reading | None" = None  # before a correction, with the same number of glyphs
     follows_words: bool = False  # it has one word for each that the line had already
+    language: str = ""  # that of the language model, where the engine chose one
 
     @property
     def text(self) -> str:

@@ -6,17 +6,21 @@ from functools import cached_property
 from pathlib import Path
 
 from ..centring import USUAL_CENTRING, Centring
+from ..decoding.languages import languages_named
 from ..errors import InputError
 from ..files import ocrd_tools
 from ..foreign.cache import converted
 from ..foreign.checkpoints import LAYERS, Checkpoints, find_checkpoints
-from ..store import DESCRIPTION, StoredModel, bundled_models, locate, open_model
+from ..lineformat import BY_HAND, BY_LINE
+from ..store import DESCRIPTION, StoredModel, bundled_models, locate, open_model, read_model
 from ..text import Normalization, read_lines
 
 KIND = "recognizer"
 WORD_SPLITTER = "word splitter"
 PRINT_SPOTTER = "print spotter"
 AUTO = "auto"
+HANDS, PRINT, SPOTTER = "hands", "print", "spotter"
+OWN_NETWORKS = "compact", "large"
 HOME = Path(__file__).parent.parent / "models"
 _PROCESSOR = "ocrd-htrmix-recognize"
 _RESOURCE_OWNERS = _PROCESSOR, "ocrd-calamari-recognize"
@@ -37,8 +41,12 @@ def bundled() -> list[StoredModel]:
 
 
 def mixed_models() -> list[StoredModel]:
-    """The bundled models that `auto` and `finetune` choose from. A style differs too little from its family."""
-    return [model for model in bundled() if model["network"] == "compact" and not model.file("style")]
+    """The bundled models that `auto` and `finetune` choose from."""
+    return [bundled_model(HANDS), bundled_model(PRINT)]
+
+
+def bundled_model(name: str) -> StoredModel:
+    return read_model(HOME / name)
 
 
 def find_any(name: str | Path, engine: str = AUTO) -> Found:
@@ -81,6 +89,26 @@ def centring_of(model: StoredModel | str) -> Centring:
     return USUAL_CENTRING if model in LAYERS else ()
 
 
+def scaling_of(model: StoredModel | str) -> str:
+    """That of a model, or of a new network."""
+    if isinstance(model, StoredModel):
+        return model.description.get("scaling", BY_LINE)
+    return BY_HAND if model in OWN_NETWORKS else BY_LINE
+
+
+def languages_of(model: StoredModel, wanted: str) -> list[str]:
+    """Those of the model's languages that a passage may be in. Naming one overrides the model's own preference."""
+    known = list(model.description.get("languages", ()))
+    preferred = model.description.get("preferred_languages", known)
+    if wanted == AUTO:
+        return preferred
+    if not known:
+        raise InputError(f"language {wanted}: model {model.name} has no languages to choose from")
+    if not (found := languages_named(wanted, preferred) or languages_named(wanted, known)):
+        raise InputError(f"unknown language {wanted}: model {model.name} has {', '.join(known)}")
+    return found
+
+
 def mixed_model_of(model: StoredModel) -> StoredModel:
     """The model itself or, if it was adapted to a manuscript, the one that it was adapted from."""
     origin = model["training"].get("adapted_from")
@@ -95,6 +123,7 @@ class Options:
     masked_model: str = ""
     device: str = "auto"
     engine: str = AUTO
+    language: str = AUTO
 
     @cached_property
     def found(self) -> Found | None:
@@ -109,6 +138,10 @@ class Options:
     def check(self) -> None:
         """Raise now what loading would raise after the slow imports."""
         model = self.found
+        if isinstance(model, StoredModel | None):
+            languages_of(model or bundled_model(HANDS), self.language)
+        elif self.language != AUTO:
+            raise InputError(f"language {self.language}: model {self.model} has no languages to choose from")
         if self.language_text:
             read_lines(self.language_text, Normalization())
             if model and (not isinstance(model, StoredModel) or model["network"].startswith("attention")):

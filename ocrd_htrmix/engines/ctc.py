@@ -1,23 +1,26 @@
 """The CTC engine: one network, or several that vote."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import islice
 from typing import cast
 
 import numpy as np
 import torch
 
 from ..arrays import Floats, Pixels
-from ..decoding.ngram import Predictor
+from ..decoding.languages import folded, is_graphemic
+from ..decoding.ngram import CharacterModel, Predictor
 from ..decoding.reading import Glyph, Reading, compose, in_logical_order
-from ..decoding.search import Language, Token, beam_search
+from ..decoding.search import Language, Token, beam_search, best_path
 from ..decoding.voting import Ballot, vote
 from ..hardware import prepare_for_inference
 from ..images import widen
 from ..networks.ctc import LineNetwork
 from ..text import BLANK
 from .batches import frame_probabilities
-from .interface import Recognizer
+from .interface import Passage, Recognizer
 from .model import Model
 
 _FAINTEST_ALTERNATIVE = 0.005
@@ -28,34 +31,69 @@ Frames = tuple[Floats, ...]  # of one line, from each voter
 
 
 class CtcRecognizer(Recognizer):
-    def __init__(self, name: str, model: Model, device: torch.device) -> None:
+    def __init__(self, name: str, model: Model, device: torch.device, beam_search: bool = True) -> None:
         self.name, self.format, self.alphabet = name, model.format, model.alphabet
         self.networks = [prepare_for_inference(cast(LineNetwork, network), device) for network in model.networks]
         self._languages, self._decoding = list(model.languages.values()), model.decoding
-        self._stretch = model.stretch
+        self._stretch, self._repertoire, self._normalization = model.stretch, model.repertoire, model.normalization
+        self._searches = beam_search
+        self._language = cache(self._load_language)
 
-    @cached_property
-    def language(self) -> Language:
-        space = self.alphabet.characters.find(" ") + 1 or -1
-        return Language([Predictor(language, self.alphabet) for language in self._languages], space, **self._decoding)
+    def read(self, passages: Sequence[Passage]) -> list[tuple[str, list[Reading]]]:
+        results = []
+        for batch in _batches(passages):
+            frames = iter(self.frames([ink for _, part in batch for ink in part.inks]))
+            lines = [list(islice(frames, len(part.inks))) for _, part in batch]
+            beside = next((part.beside for _, part in batch if part.beside), ())
+            quotable = [self.alphabet.spell(self._normalization(line)) for line in beside]
+            quoted = Predictor(CharacterModel.from_texts(quotable), self.alphabet) if self._quotes and beside else None
+            for (number, part), own, name in zip(batch, lines, self._identify(lines, quotable), strict=True):
+                language = self._language(name)
+                if quoted and part.beside:
+                    language = replace(language, predictors=[*language.predictors, quoted])
+                results.append((number, [self._decode(line, language, name) for line in own]))
+        readings: list[list[Reading]] = [[] for _ in passages]
+        for number, part_readings in results:
+            readings[number] += part_readings
+        return [(self.name, lines) for lines in readings]
 
     def read_lines(self, inks: Sequence[Pixels]) -> list[Reading]:
-        chunks = (inks[start : start + _LINES_AT_ONCE] for start in range(0, len(inks), _LINES_AT_ONCE))
-        return [self.decode(frames) for chunk in chunks for frames in self.frames(chunk)]
+        return self.read([Passage(inks)])[0][1]
+
+    @property
+    def _quotes(self) -> bool:
+        """Whether the page's text may help. On its own it would be a poor language model."""
+        return self._searches and bool(self._repertoire or self._languages)
+
+    def _identify(self, passages: list[list[Frames]], beside: list[str]) -> list[str]:
+        if not self._repertoire:
+            return [""] * len(passages)
+        texts = [["".join(self.alphabet[k] for k, _ in best_path(line[0])) for line in lines] for lines in passages]
+        return self._repertoire.identifier.identify(texts, self._repertoire.preferred, beside)
+
+    def _load_language(self, name: str) -> Language:
+        models, settings = self._languages, self._decoding
+        if self._repertoire and self._searches:
+            models, settings = [self._repertoire.models[name], *models], self._repertoire.decoding[name]
+        space = self.alphabet.characters.find(" ") + 1 or -1
+        return Language([Predictor(model, self.alphabet) for model in models], space, **settings)
 
     def frames(self, inks: Sequence[Pixels]) -> list[Frames]:
         inks = [widen(ink, self._stretch) for ink in inks]
         return list(zip(*(frame_probabilities(network, inks) for network in self.networks), strict=True))
 
-    def decode(self, voters: Frames) -> Reading:
+    def _decode(self, voters: Frames, language: Language, name: str) -> Reading:
+        if is_graphemic(name):
+            voters = tuple(folded(frames, self.alphabet) for frames in voters)
         ballots = [
-            _at_peaks(frames, beam_search(frames, self.language)) if self._languages else greedy(frames)
+            _at_peaks(frames, beam_search(frames, language)) if language.predictors else greedy(frames)
             for frames in voters
         ]
         glyphs = in_logical_order(compose(self._characters(vote(ballots))))
         sureness = [np.divide(*evidence(frames, b.classes)) for frames, b in zip(voters, ballots, strict=True)]
         spacing = sum(1 - glyph.confidence for glyph in glyphs if glyph.text == " ") / max(1, len(glyphs))
-        return Reading(glyphs, float(np.exp(np.array(sureness) - _SPACE_DOUBT * spacing).mean()) if glyphs else 0.0)
+        confidence = float(np.exp(np.array(sureness) - _SPACE_DOUBT * spacing).mean()) if glyphs else 0.0
+        return Reading(glyphs, confidence, language=name)
 
     def column(self, frames: Floats) -> Floats:
         return ((frames + 0.5) * self.networks[0].stride - self.networks[0].margin) / self._stretch
@@ -70,6 +108,18 @@ class CtcRecognizer(Recognizer):
             alternatives[k].append((self.alphabet[number], rivals.item(k, number)))
         texts = (self.alphabet[number] for number in ballot.classes)
         return list(map(Glyph, texts, confidences, self.column(ballot.frames).tolist(), map(tuple, alternatives)))
+
+
+def _batches(passages: Sequence[Passage]) -> Iterator[list[tuple[int, Passage]]]:
+    """The passages with their numbers, in parts where they are too long for one batch."""
+    batch: list[tuple[int, Passage]] = []
+    for number, passage in enumerate(passages):
+        for start in range(0, len(passage.inks), _LINES_AT_ONCE):
+            if sum(len(part.inks) for _, part in batch) >= _LINES_AT_ONCE:
+                yield batch
+                batch = []
+            batch.append((number, replace(passage, inks=passage.inks[start : start + _LINES_AT_ONCE])))
+    yield batch
 
 
 def greedy(frames: Floats) -> Ballot:

@@ -18,6 +18,7 @@ class Passage:
     inks: Sequence[Pixels]
     production: str = ""  # as in PAGE
     words: Sequence[Spans] = ()  # those that each line has already, for an engine that `reads_words`
+    beside: Sequence[str] = ()  # for a note, the lines of the page's main text, which it may quote
 
 
 class Recognizer:

@@ -1,6 +1,7 @@
 """Builds the recogniser that a set of options asks for."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import cast
 
 import torch
@@ -14,7 +15,7 @@ from ..text import read_lines
 from .attention import AttentionRecognizer
 from .auto import AutoRecognizer
 from .calamari import CalamariRecognizer
-from .catalog import Options, Transformer, mixed_models
+from .catalog import AUTO, HANDS, PRINT, SPOTTER, Options, Transformer, bundled_model
 from .ctc import CtcRecognizer
 from .interface import Passage, Recognizer
 from .model import Model
@@ -36,20 +37,26 @@ def load_recognizer(options: Options) -> Recognizer:
 
 
 def load_auto(options: Options) -> AutoRecognizer:
-    return AutoRecognizer([cast(CtcRecognizer, _load(stored, options)) for stored in mixed_models()])
+    def load(is_print: bool) -> CtcRecognizer:
+        own = replace(options, language=AUTO) if is_print else options  # one language model serves all print
+        return cast(CtcRecognizer, _load(bundled_model(PRINT if is_print else HANDS), own))
+
+    return AutoRecognizer(load, bundled_model(SPOTTER), pick_device(options.device))
 
 
-def recognizer_for(name: str, model: Model, device: torch.device) -> Recognizer:
-    return (AttentionRecognizer if model.reads_words else CtcRecognizer)(name, model, device)
+def recognizer_for(name: str, model: Model, device: torch.device, beam_search: bool = True) -> Recognizer:
+    if model.reads_words:
+        return AttentionRecognizer(name, model, device)
+    return CtcRecognizer(name, model, device, beam_search)
 
 
 def _load(stored: StoredModel, options: Options) -> Recognizer:
-    model = Model.load(stored)
+    model = Model.load(stored, options.language)
     if not options.beam_search:
         model.languages.clear()
     if options.language_text:
         model.learn_language("own", read_lines(options.language_text, model.normalization))
-    return recognizer_for(stored.name, model, pick_device(options.device))
+    return recognizer_for(stored.name, model, pick_device(options.device), options.beam_search)
 
 
 class _Corrected(Recognizer):

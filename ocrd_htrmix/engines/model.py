@@ -8,14 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from ..centring import Centring
+from ..decoding.languages import LanguageIdentifier
 from ..decoding.ngram import CharacterModel
 from ..errors import InputError
 from ..lineformat import BY_LINE, LineFormat
 from ..networks.attention import PUBLISHED, SLIM, AttentionNetwork
 from ..networks.ctc import CompactNetwork, LineNetwork, htr_plus, large_network, pooled_network
 from ..store import StoredModel, pack_weights, save_model
-from ..text import Alphabet, Normalization
-from .catalog import KIND, centring_of
+from ..text import Alphabet, Normalization, decompose
+from .catalog import AUTO, KIND, centring_of, languages_of, scaling_of
 
 Network = LineNetwork | AttentionNetwork
 
@@ -30,6 +31,28 @@ NETWORKS: dict[str, Callable[[int], Network]] = {
 }
 
 
+@dataclass(frozen=True)
+class Repertoire:
+    """The languages that a model chooses among, passage by passage."""
+
+    models: dict[str, CharacterModel]
+    decoding: dict[str, dict[str, float]]  # for each, settings of `Language`
+    identifier: LanguageIdentifier
+    preferred: list[str]  # the ones in question
+
+    @classmethod
+    def load(cls, stored: StoredModel, language: str) -> "Repertoire":
+        models = {name: CharacterModel.read(stored.needed(f"language.{name}")) for name in stored["languages"]}
+        identifier = LanguageIdentifier.read(stored.needed("identifier"))
+        return cls(models, stored["languages"], identifier, languages_of(stored, language))
+
+    def description(self) -> dict[str, Any]:
+        return {"languages": self.decoding, "preferred_languages": self.preferred}
+
+    def files(self) -> dict[str, bytes]:
+        return {"identifier": self.identifier.packed} | {f"language.{n}": lm.packed for n, lm in self.models.items()}
+
+
 @dataclass
 class Model:
     architecture: str
@@ -42,14 +65,15 @@ class Model:
     decoding: dict[str, float] = field(default_factory=dict)  # settings of `Language` that suit these weights
     stretch: float = 1  # a CTC network sees each line this many times as wide
     scaling: str = BY_LINE  # as in `LineFormat`
+    repertoire: Repertoire | None = None
 
     @classmethod
     def untrained(cls, architecture: str, normalization: Normalization) -> "Model":
-        network = NETWORKS[architecture](2)
-        return cls(architecture, Alphabet(" "), normalization, [network], centring=centring_of(architecture))
+        network, centring, scaling = NETWORKS[architecture](2), centring_of(architecture), scaling_of(architecture)
+        return cls(architecture, Alphabet(" "), normalization, [network], centring=centring, scaling=scaling)
 
     @classmethod
-    def load(cls, stored: StoredModel) -> "Model":
+    def load(cls, stored: StoredModel, language: str = AUTO) -> "Model":
         if stored["network"] not in NETWORKS:
             raise InputError(f"model {stored.folder}: unknown network {stored['network']}")
         alphabet = Alphabet(stored["alphabet"])
@@ -60,7 +84,11 @@ class Model:
         languages = {role: CharacterModel.read(file) for role, file in files.items() if file}
         normalization = Normalization(**stored["normalization"])
         details = stored["training"], centring_of(stored)
-        optional = {key: stored[key] for key in ("decoding", "stretch", "scaling") if key in stored.description}
+        optional: dict[str, Any] = {
+            key: stored[key] for key in ("decoding", "stretch", "scaling") if key in stored.description
+        }
+        if "languages" in stored.description:
+            optional["repertoire"] = Repertoire.load(stored, language)
         return cls(stored["network"], alphabet, normalization, networks, languages, *details, **optional)
 
     @property
@@ -89,10 +117,13 @@ class Model:
             "training": self.training,
         }
         tensors = {f"weights{k}": pack_weights(net.state_dict(), exact) for k, net in enumerate(self.networks)}
+        if self.repertoire:
+            description |= self.repertoire.description()
+            tensors |= self.repertoire.files()
         save_model(folder, description, tensors | {role: lm.packed for role, lm in self.languages.items()}, card)
 
     def for_training(self, texts: list[str], folds: int) -> "Model":
-        """A copy with a network for each fold that can write `texts`.
+        """A copy with a network for each fold that can write `texts`, and of a repertoire only their language.
 
         A new character starts as an unlikely twin of its nearest relative.
         """
@@ -114,7 +145,11 @@ class Model:
             network.load_state_dict(weights)
             networks.append(network.eval())
         languages = dict(self.languages)
-        return replace(self, alphabet=alphabet, networks=networks, languages=languages, decoding={}, stretch=1)
+        if self.repertoire:
+            (language,) = self.repertoire.identifier.identify([list(map(decompose, texts))], self.repertoire.preferred)
+            languages["language"] = self.repertoire.models[language]
+        changes: dict[str, Any] = {"decoding": {}, "stretch": 1, "repertoire": None}
+        return replace(self, alphabet=alphabet, networks=networks, languages=languages, **changes)
 
 
 def _relative(character: str, known: str) -> str:

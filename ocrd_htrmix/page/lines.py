@@ -2,35 +2,51 @@
 
 import functools
 import logging
+from collections.abc import Sequence
 
-from ocrd_models.ocrd_page import PageType, TextLineType
+from ocrd_models.ocrd_page import PageType, TextLineType, TextRegionType
 
 from ..arrays import Pixels
 from ..geometry import baseline_pitch, outline_or_band
-from ..lineformat import LineFormat
+from ..lineformat import LineFormat, LinePlace
 from ..lineimage import LineImage, UnusableLine
 from .elements import baseline_of, outline_of, text_regions_in
 
+CutLine = tuple[TextLineType, LineImage]
 
-class LineCutter:
-    def __init__(self, page: PageType, scan: Pixels, form: LineFormat, log: logging.Logger) -> None:
-        self._page, self._scan, self._format, self._log = page, scan, form, log
 
-        def pitch() -> float:
-            return baseline_pitch(
-                [baseline_of(line) for region, _ in text_regions_in(page) for line in region.TextLine]
-            )
+def cut_regions(
+    page: PageType,
+    scan: Pixels,
+    regions: Sequence[tuple[TextRegionType, float, Sequence[TextLineType]]],
+    form: LineFormat,
+    log: logging.Logger,
+) -> list[list[CutLine]]:
+    """For each region with its angle and some of its lines, those lines that can be cut. The others get a warning."""
 
-        self._pitch = functools.cache(pitch)
+    @functools.cache
+    def pitch() -> float:
+        return baseline_pitch([baseline_of(line) for region, _ in text_regions_in(page) for line in region.TextLine])
 
-    def cut(self, line: TextLineType, angle: float) -> LineImage | None:
-        """None, and a warning, for a line that cannot be cut."""
-        try:
-            baseline = baseline_of(line)
-            outline = outline_or_band(outline_of(line), baseline, self._pitch)
-            if outline is None:
-                raise UnusableLine("no outline")
-            return self._format.cut(self._scan, outline, baseline, angle)
-        except ValueError as error:
-            self._log.warning("%s: skipping line %s: %s", self._page.imageFilename, line.id, error)
-            return None
+    def skip(line: TextLineType, cause: ValueError) -> None:
+        log.warning("%s: skipping line %s: %s", page.imageFilename, line.id, cause)
+
+    found, places = [], []
+    for number, (region, angle, lines) in enumerate(regions):
+        for line in lines:
+            try:
+                baseline = baseline_of(line)
+                if (outline := outline_or_band(outline_of(line), baseline, pitch)) is None:
+                    raise UnusableLine("no outline")
+            except ValueError as error:
+                skip(line, error)
+                continue
+            found.append((number, line))
+            places.append(LinePlace(outline, baseline, angle, number, (region.type_, region.production)))
+    cuts: list[list[CutLine]] = [[] for _ in regions]
+    for (number, line), image in zip(found, form.cut_all(scan, places), strict=True):
+        if isinstance(image, UnusableLine):
+            skip(line, image)
+        else:
+            cuts[number].append((line, image))
+    return cuts

@@ -23,6 +23,7 @@ from ..lineimage import UnusableLine
 from ..text import Normalization, clean
 from .formats import read_layout
 from .samples import SAMPLE_HEIGHT, Sample
+from .shards import read_shard, shards_in
 from .sources import TEXT_SUFFIX, Source, UnusablePage, image_beside, load_scan, manuscripts_in
 
 TRAINING_FORMAT = LineFormat(SAMPLE_HEIGHT)
@@ -64,6 +65,9 @@ def import_lines(
     sources = list(sources)
     truth = GroundTruth()
     for source in sources:
+        if shards := shards_in(source):
+            truth.samples += [sample for shard in shards for sample in read_shard(shard, form)]
+            continue
         with manuscripts_in(source) as manuscripts:
             for name, files in manuscripts.items():
                 truth.extend(_cached_manuscript(name, files, form, cache))

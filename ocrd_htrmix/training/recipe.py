@@ -1,5 +1,6 @@
 """The mixed-model recipe of Reul et al. 2022: all hands together, then each style; all lines, then balanced."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,6 +9,7 @@ import torch
 
 from ..console import say
 from ..engines.model import Model
+from ..hardware import pick_device
 from ..store import StoredModel
 from ..text import Normalization
 from .card import model_card
@@ -16,7 +18,7 @@ from .samples import Sample
 from .selection import balanced, hold_back, split_fold
 from .stage import Stage, forget_checkpoints, train_stage
 
-_COLUMNS = 20480
+STEP_COLUMNS = {"cpu": 20_480, "cuda": 131_072}  # of line images; a GPU needs so many to be kept busy
 _FEWEST_BATCHES = 20  # in an epoch; small sets get small batches
 
 
@@ -30,6 +32,7 @@ class Recipe:
     folds: int = 1
     seed: int = 0
     device: str = "auto"
+    minutes: float | None = None  # for each stage
 
 
 def train_mixed(
@@ -69,8 +72,9 @@ def _train(start: Model, samples: Sequence[Sample], recipe: Recipe, name: str, o
         training = training or validation
         label = name if recipe.folds == 1 else f"{name}, fold {fold + 1}"
         say(f"{label}: training on {len(training)} lines, validating on {len(validation)}")
-        columns = min(_COLUMNS, max(4096, sum(sample.ink.shape[1] for sample in training) // _FEWEST_BATCHES))
-        plan = Plan(label, 1, recipe.rate, seed=recipe.seed + fold, device=recipe.device)
+        most, seconds = STEP_COLUMNS[pick_device(recipe.device).type], 60 * (recipe.minutes or math.inf)
+        columns = min(most, max(4096, sum(sample.ink.shape[1] for sample in training) // _FEWEST_BATCHES))
+        plan = Plan(label, 1, recipe.rate, seed=recipe.seed + fold, device=recipe.device, seconds=seconds)
         stages = [(training, Stage(plan, recipe.epochs, columns))]
         if recipe.balanced_epochs and len(selection := balanced(training, recipe.seed)) < len(training):
             plan = replace(plan, name=f"{label}, balanced", rate=recipe.rate / 6, checks=4)

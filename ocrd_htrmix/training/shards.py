@@ -15,7 +15,9 @@ from ..arrays import Pixels
 from ..errors import InputError
 from ..files import atomic_file
 from ..hardware import core_count
+from ..lineformat import LineFormat
 from .samples import SAMPLE_HEIGHT, Sample
+from .sources import Source
 
 SUFFIX = ".shard"
 FORMAT = 1
@@ -46,7 +48,13 @@ def write_shards(samples: Sequence[Sample], scaling: str, stem: Path) -> list[Pa
     return files
 
 
-def read_shard(file: Path, scaling: str) -> list[Sample]:
+def shards_in(source: Source) -> list[Path]:
+    if source.group or not source.path.exists():
+        return []
+    return [source.path] if source.path.suffix == SUFFIX else sorted(source.path.glob(f"[!.]*{SUFFIX}"))
+
+
+def read_shard(file: Path, form: LineFormat) -> list[Sample]:
     try:
         with zipfile.ZipFile(file) as archive:
             if archive.getinfo(_INDEX).file_size > _MOST_INDEX_BYTES:
@@ -54,8 +62,8 @@ def read_shard(file: Path, scaling: str) -> list[Sample]:
             index = json.loads(archive.read(_INDEX))
             if index["format"] != FORMAT:
                 raise InputError(f"{file}: has shard format {index['format']}; this release reads format {FORMAT}")
-            if index["scaling"] != scaling:
-                raise InputError(f"{file}: its lines are scaled by {index['scaling']}, and the model's by {scaling}")
+            if form != LineFormat(SAMPLE_HEIGHT, scaling=index["scaling"]):
+                raise InputError(f"{file}: this model needs its lines cut another way; give it the scans")
             images = [archive.read(f"{k}.avif") for k in range(len(index["sheets"]))]
         with ThreadPoolExecutor(core_count()) as pool:
             return [sample for sheet in pool.map(_decoded, images, index["sheets"]) for sample in sheet]
