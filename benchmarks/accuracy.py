@@ -1,6 +1,8 @@
 """Scores and times each processor, as a whole process with default parameters.
 
-usage: accuracy.py [notes] [worn] [lines] [text] [chain] [--keep DIR]
+usage: accuracy.py [notes] [worn] [lines] [text] [chain] [german] [apologia] [--keep DIR]
+
+The last two need the gathered scans in GATHERED, and run only when named.
 """
 
 import tempfile
@@ -8,10 +10,12 @@ from pathlib import Path
 
 import cv2
 from harness import (
+    GERMAN,
     PAGES,
     altered,
     binarised,
     error_rates,
+    gathered,
     hands,
     kant,
     main,
@@ -86,5 +90,21 @@ def chain(root: Path) -> None:
     report("CER, bare scans", error_rates(plain, f"{result.name}/OCR-D-OCR"))
 
 
+def german(root: Path) -> None:
+    for name in GERMAN:
+        folder = gathered(root, f"german/{name}", "--part", "eval")
+        process(folder, "htrmix-recognize", "LINES", "OCR")
+        report(f"CER, true lines, {name}", score("text", folder / "GT", folder / "OCR"))
+
+
+def apologia(root: Path) -> None:
+    folder = gathered(root, "prints/apologia")
+    process(folder, "htrmix-recognize", "LINES", "OCR")
+    report("CER, apologia, true lines", score("text", folder / "GT", folder / "OCR", "--notes-only"))
+    result = Path(tempfile.mkdtemp(prefix="run-", dir=folder))
+    report("marginalia run, apologia", speed(run("marginalia", "run", folder / "mets.xml", "-o", result), folder))
+    report("CER, apologia, bare scans", score("text", folder / "GT", result / "OCR-D-OCR", "--notes-only"))
+
+
 if __name__ == "__main__":
-    main(__doc__, notes, worn, lines, text, chain)
+    main(__doc__, notes, worn, lines, text, chain, optional=(german, apologia))

@@ -21,6 +21,8 @@ from lxml import etree
 
 SHARED = Path(os.environ.get("SHARED", "../shared")).resolve()
 HANDS, PAGES, KANT = SHARED / "data/hands/dev", SHARED / "data/pages/dev", SHARED / "data/ocrd/kant"
+GATHERED = Path(os.environ.get("GATHERED", "../gathered")).resolve()  # what the data's gather.py writes
+GERMAN = ["senate-minutes", "hennig-diary", "parzival-schwerin"]
 MEDIEVAL = ["bnf-fr-412", "leipzig-ub-758", "arsenal-5103", "cotton-nero-e-vi"]
 CURSIVE = ["bossuet-letters", "abrege-des-arts", "genlis-journal"]
 AVX2 = {
@@ -83,6 +85,12 @@ def workspace(folder: Path, sources: Sequence[Path], *options: object) -> Path:
 
 def hands(root: Path) -> Path:
     return workspace(root / "hands", [HANDS / name for name in MEDIEVAL + CURSIVE], "--part", "eval")
+
+
+def gathered(root: Path, folder: str, *options: object) -> Path:
+    if not GATHERED.is_dir():
+        sys.exit(f"{GATHERED}: no gathered scans; set GATHERED")
+    return workspace(root / Path(folder).name, [GATHERED / folder], *options)
 
 
 def kant(root: Path) -> Path:
@@ -161,11 +169,11 @@ def error_rates(folder: Path, group: str) -> dict[str, float]:
     return {key: sum(rates[name] for name in names) / len(names) for key, names in means.items()} | rates
 
 
-def main(description: str, *parts: Callable[[Path], None]) -> None:
-    """Run the parts named on the command line, or all."""
-    by_name = {part.__name__: part for part in parts}
+def main(description: str, *parts: Callable[[Path], None], optional: Sequence[Callable[[Path], None]] = ()) -> None:
+    """Run the parts named on the command line, or all but the optional ones."""
+    by_name = {part.__name__: part for part in (*parts, *optional)}
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("parts", nargs="*", default=list(by_name))
+    parser.add_argument("parts", nargs="*", default=[part.__name__ for part in parts])
     parser.add_argument("--keep", type=Path, help="an existing folder for the workspaces")
     parser.add_argument("--avx2", action="store_true", help="keep all libraries to AVX2")
     arguments = parser.parse_args()

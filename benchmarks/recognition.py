@@ -22,7 +22,7 @@ def read(folder: Path, group: str, **parameters: object) -> None:
 
 
 def models(root: Path) -> None:
-    for model in "auto", "medieval", "gothic", "bastarda", "cursive":
+    for model in "auto", "medieval", "cursive":
         read(hands(root), model, model=model, textequiv_level="line")
 
 

@@ -57,7 +57,7 @@ def main() -> None:
 )
 @click.option(
     "--base",
-    help="Model to start from, or 'none'.  [default: print for compact, hands for large, attention for attention, else none]",
+    help="Model to start from, or 'none'.  [default: the bundled one with that network, if there is one]",
 )
 @click.option(
     "--network", type=click.Choice(["compact", "large", "def", "htr+", "deep3", "attention"]), help="[default: compact]"

@@ -6,23 +6,21 @@ usage: bundle.py MODELS [NAME...]
 import json
 import shutil
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from corpus import HERE, table
 
+from ocrd_htrmix.store import FORMAT
+
 HANDS = {"gothic", "bastarda", "other-medieval", "cursive"}
-READERS = HANDS | {"charters", "print", "german"}  # all five start from one model of these
-GRAPHEMIC = (
-    "Graphemic, as in the CREMMA guidelines: abbreviations stay signs, u stands for u and v, i for i and j, and there "
-    "is no long s. Spacing and punctuation follow the sources, which differ. The alphabet has umlauts, ß and "
-    "superscript vowels, learnt from German print, rendered text and present-day place names. Accuracy on German "
-    "manuscripts was never measured."
-)
-STYLE = (
-    "The network is that of `medieval`: refining it on this style did not lower the error on held-back manuscripts. "
-    f"Only the language model of the style is added. {GRAPHEMIC}"
-)
+ALL_GROUPS = {book["group"] for book in table(HERE / "books.tsv")} - {"print-layout-only"}
+# The sources that books.tsv does not list give untranscribed pages, or text for synthesis and language models.
+UNLISTED = {row["repository"] for row in table(HERE / "sources.tsv")} - {
+    b["repository"] for b in table(HERE / "books.tsv")
+}
+# The first words, lines and attention models were trained before these joined their groups.
+LATER = ("JosephHookerHTR", "medieval-czech", "HN2021-", "gt_structure_text")
 
 
 @dataclass(frozen=True)
@@ -31,30 +29,41 @@ class Card:
     summary: str
     details: str
     groups: set[str]
-    decoding: dict[str, float] | None = None
+    more_sources: set[str] = field(default_factory=set)
 
 
-MEDIEVAL_DECODING = {"weight": 0.35, "bonus": 0.8, "space_cost": 1.7, "faintest": 0.02}
+MEDIEVAL = [f"{code}-medieval" for code in ("de", "es", "fr", "it", "la")]
+# Further names of `hands`, each with the languages that it chooses among.
+ALIASES = {
+    "medieval": ("Book hands and documentary hands, 9th to 16th century", MEDIEVAL),
+    "gothic": ("Textualis and rotunda", MEDIEVAL),
+    "bastarda": ("Bastarda, hybrida and Gothic cursives", MEDIEVAL),
+    "cursive": ("Cursive hands, 16th to 21st century", ["de", "de-early", "en", "es", "fr", "it", "la"]),
+    "kurrent": ("German Kurrent and Sütterlin", ["de", "de-early"]),
+}
 LINE_MODELS = {
-    "medieval": Card(
-        "medieval", "Book hands and documentary hands, 9th to 16th century", GRAPHEMIC, READERS, MEDIEVAL_DECODING
-    ),
-    "gothic": Card("medieval/gothic", "Textualis and rotunda", STYLE, READERS, MEDIEVAL_DECODING),
-    "bastarda": Card("medieval/bastarda", "Bastarda, hybrida and Gothic cursives", STYLE, READERS, MEDIEVAL_DECODING),
-    "cursive": Card(
-        "cursive",
-        "Cursive hands, 16th to 21st century, mostly French",
-        "Diplomatic: spelling, accents and abbreviations as written, but no long s. The alphabet has umlauts, ß and "
-        "superscript vowels, learnt from German print, rendered text and present-day place names. It has seen no "
-        "Kurrent, and accuracy on German manuscripts was never measured.",
-        READERS,
-        {"weight": 0.55, "bonus": 1.3, "faintest": 0.006},
+    "hands": Card(
+        "hands",
+        "All handwriting, 9th to 21st century: German, Latin, French, English, Italian, Spanish",
+        "Medieval languages are transcribed graphemically, as in the CREMMA guidelines: abbreviations stay signs, u "
+        "stands for u and v, and i for i and j. The others are diplomatic: spelling, accents and abbreviations as "
+        "written. Neither has a long s. Spacing and punctuation follow the sources, which differ.\n\n"
+        "Beside transcribed lines, the network has seen lines written in the fonts of `recipes/fonts.tsv` (under the "
+        "OFL, Apache-2.0 or, by Peter Wiegel, CC BY 3.0 DE), lines spliced from real letters, and model-labelled "
+        "lines. It has seen no real medieval German, and of Kurrent after 1800 only about a hundred real lines.",
+        ALL_GROUPS,
+        UNLISTED,
     ),
     "print": Card(
         "print",
-        "Fraktur and Antiqua, 16th to 19th century: German, Latin, French",
-        "As printed, with long s and superscript e. Ligatures are split, and all hyphens are `-`.",
-        READERS,
+        "Fraktur and Antiqua, 16th to 20th century: German, Latin, French",
+        "As printed, with long s and superscript e. Ligatures are split, and all hyphens are `-`. Modern types are "
+        "known only from lines set in the fonts of `recipes/fonts.tsv`.",
+        ALL_GROUPS,
+        UNLISTED,
+    ),
+    "spotter": Card(
+        "spotter", "Tells print from handwriting", "Latin script only.", HANDS | {"kurrent", "print"}, UNLISTED
     ),
     "attention": Card(
         "attention",
@@ -84,7 +93,7 @@ PAGE_MODELS = {
 
 def card_text(name: str, card: Card, training: dict[str, object]) -> str:
     used = {book["repository"] for book in table(HERE / "books.tsv") if book["group"] in card.groups}
-    used |= {"nauman-riaz/DHSD"} if "german" in card.groups else set()
+    used = used | card.more_sources if card.more_sources else {r for r in used if not any(part in r for part in LATER)}
     sources = [row for row in table(HERE / "sources.tsv") if row["repository"] in used]
     facts = "".join(f"| {key.replace('_', ' ').replace('cer', 'CER')} | {value} |\n" for key, value in training.items())
     credits = "".join(f"| {row['repository']} | {row['credit']} | {row['licence as stated']} |\n" for row in sources)
@@ -103,7 +112,6 @@ def card_text(name: str, card: Card, training: dict[str, object]) -> str:
 
 def bundle(source: Path, target: Path, card: Card) -> None:
     description = json.loads((source / "model.json").read_text(encoding="utf-8")) | {"summary": card.summary}
-    description |= {"decoding": card.decoding} if card.decoding else {}
     shutil.rmtree(target, ignore_errors=True)
     target.mkdir(parents=True)
     for file in description["files"].values():
@@ -112,8 +120,22 @@ def bundle(source: Path, target: Path, card: Card) -> None:
     (target / "README.md").write_text(card_text(target.name, card, description["training"]), encoding="utf-8")
 
 
+def add_alias(target: Path, summary: str, languages: list[str]) -> None:
+    description = {"format": FORMAT, "same_as": "hands", "summary": summary, "preferred_languages": languages}
+    shutil.rmtree(target, ignore_errors=True)
+    target.mkdir()
+    (target / "model.json").write_text(json.dumps(description, ensure_ascii=False, indent=1) + "\n", encoding="utf-8")
+    (target / "README.md").write_text(
+        f"# {target.name}\n\n{summary}.\n\nThis is the model `hands`, kept to the languages {', '.join(languages)}. "
+        "[Its card](../hands/README.md) has the data, mostly under CC-BY and CC-BY-SA, with credit and licences.\n",
+        encoding="utf-8",
+    )
+
+
 if __name__ == "__main__":
     for package, cards in ("ocrd_htrmix", LINE_MODELS), ("ocrd_marginalia", PAGE_MODELS):
         for name, card in cards.items():
             if name in (sys.argv[2:] or cards):
                 bundle(Path(sys.argv[1], card.folder), HERE.parent / package / "models" / name, card)
+    for name, (summary, languages) in ALIASES.items():
+        add_alias(HERE.parent / "ocrd_htrmix/models" / name, summary, languages)

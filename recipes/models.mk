@@ -5,51 +5,59 @@ M := $(WORK)/models
 LINES := --trust-machine-text --cache $(WORK)/cache
 HANDS := $(LINES) --normalization graphemic
 MEDIEVAL := $(C)/gothic $(C)/bastarda $(C)/other-medieval
-STYLES := $(C)/other-medieval $(addsuffix *,$(addprefix $(C)/german/rendered-,Joscelyn Blankenburg Junicode)) \
-	--style gothic=$(C)/gothic --style bastarda=$(C)/bastarda $(HANDS) --balanced-epochs 0.3
-CURSIVE := $(C)/cursive $(C)/german $(HANDS) --language-text $(C)/french.txt --balanced-epochs 0.3
+S := $(WORK)/shards
+RECIPE := $(BIN)/python recipes
+# The minutes of each stage of the readers are those of one H200. Elsewhere, multiply them by SLOWER.
+SLOWER ?= 1
+minutes = $$(awk 'BEGIN {print $(1) * $(SLOWER)}')
 
 .PHONY: models
-models: $(patsubst %,$(M)/%/model.json,medieval cursive print attention notes lines words) ## Retrain and bundle all models
-	$(BIN)/python recipes/bundle.py $(M)
+models: $(WORK)/languages.done $(patsubst %,$(M)/%/model.json,spotter attention notes lines words) ## Retrain and bundle all models
+	$(RECIPE)/bundle.py $(M)
 
-$(C)/french.txt: | $(INSTALLED)
+$(C)/done: | $(INSTALLED)
 	$(PIP) install -e '.[train]'
-	$(BIN)/python recipes/corpus.py $(WORK)/sources $(C)
+	$(RECIPE)/corpus.py $(WORK)/sources $(C)
+	$(RECIPE)/fonts.py $(WORK)/fonts
+	$(RECIPE)/texts.py $(WORK)/sources $(C) $(WORK)/texts
+	touch $@
 
-$(M)/print-start/model.json: $(C)/french.txt
-	$(BIN)/htrmix train $(C)/print $(C)/german $(HANDS) --base none --epochs 1 --balanced-epochs 0 -o $(@D)
+$(S)/done: $(C)/done
+	$(RECIPE)/pack.py $(C) $(WORK)/cache $(S) gothic bastarda other-medieval charters cursive kurrent german print incunabula
+	$(RECIPE)/untranscribed.py $(WORK)/sources $(C) $(WORK)/cache $(WORK)/found $(S)
+	for job in '80 kurrent' '56 latin' '32 gothic' '12 type'; do \
+		$(RECIPE)/render.py $(WORK)/texts $(WORK)/fonts $(S) $$job || exit; done
+	touch $@
 
-$(M)/all-hands/model.json: $(M)/print-start/model.json
-	$(BIN)/htrmix train $(MEDIEVAL) $(C)/charters $(C)/cursive $(C)/german $(HANDS) \
-		--base $(<D) --epochs 4 --balanced-epochs 0 -o $(@D)
+$(M)/start/model.json: $(S)/done
+	$(RECIPE)/readers.py $(WORK) start $(call minutes,3)
 
-$(M)/lines/model.json: $(C)/french.txt
+$(M)/hands/model.json: $(M)/start/model.json
+	$(RECIPE)/readers.py $(WORK) hands $(call minutes,12)
+
+$(M)/print-start/model.json: $(S)/done
+	$(RECIPE)/readers.py $(WORK) print-start $(call minutes,1)
+
+$(M)/print/model.json: $(M)/print-start/model.json
+	$(RECIPE)/readers.py $(WORK) print $(call minutes,1)
+
+$(M)/spotter/model.json: $(S)/done
+	$(RECIPE)/spotter.py $(WORK) 1500
+
+$(WORK)/languages.done: $(M)/hands/model.json $(M)/print/model.json
+	$(RECIPE)/languages.py $(WORK)
+	touch $@
+
+$(M)/lines/model.json: $(C)/done
 	$(BIN)/marginalia train-lines $(MEDIEVAL) $(C)/cursive $(C)/incunabula $(C)/print/HTR* \
 		--base none --steps 5000 --rate 0.003 -o $(@D)
 
-$(M)/words/model.json: $(C)/french.txt
+$(M)/words/model.json: $(C)/done
 	$(BIN)/marginalia train-words $(MEDIEVAL) $(C)/cursive $(C)/incunabula $(C)/print $(LINES) \
 		--base none --steps 3000 --rate 0.004 -o $(@D)
 
-$(M)/print/model.json: $(M)/all-hands/model.json
-	$(BIN)/htrmix train $(C)/print $(LINES) --normalization print \
-		--base $(<D) --epochs 1.3 --balanced-epochs 0 --rate 0.0015 -o $(@D)
-
-$(M)/medieval-start/model.json: $(M)/all-hands/model.json
-	$(BIN)/htrmix train $(STYLES) --base $(<D) --epochs 2.2 --style-epochs 0.7 --rate 0.0015 -o $(@D)
-
-$(M)/medieval/model.json: $(M)/medieval-start/model.json
-	$(BIN)/htrmix train $(STYLES) --base $(<D) --epochs 7 --style-epochs 0.5 --rate 0.002 --seed 1 -o $(@D)
-
-$(M)/cursive-start/model.json: $(M)/all-hands/model.json
-	$(BIN)/htrmix train $(CURSIVE) --base $(<D) --epochs 2 --rate 0.0015 -o $(@D)
-
-$(M)/cursive/model.json: $(M)/cursive-start/model.json
-	$(BIN)/htrmix train $(CURSIVE) --base $(<D) --epochs 5 --rate 0.002 --seed 1 -o $(@D)
-
 # The bundled line models cut its words.
-$(M)/attention/model.json: $(C)/french.txt
+$(M)/attention/model.json: $(C)/done
 	$(BIN)/htrmix train $(C)/gothic $(C)/bastarda $(C)/cursive/CREMMA-MSS-1* $(HANDS) \
 		--network attention --base none --epochs 1.2 --balanced-epochs 0 -o $(@D)
 
@@ -58,7 +66,7 @@ PAGES = $(SHARED)/data/pages/train $(MEDIEVAL) $(C)/cursive/CREMMA* $(C)/cursive
 		$$(printf -- '--backgrounds %s ' $(C)/print/HTR* $(C)/incunabula) \
 		$(addprefix --handwriting $(C)/,cursive bastarda other-medieval) --type $(C)/print --cache $(WORK)/cache
 
-$(M)/notes-start/model.json: $(C)/french.txt
+$(M)/notes-start/model.json: $(C)/done
 	$(BIN)/marginalia train $(PAGES) --plain-pages 5 --base none --steps 2400 --rate 0.0006 -o $(@D)
 
 $(M)/notes-next/model.json: $(M)/notes-start/model.json

@@ -95,6 +95,8 @@ def test_the_model_list_names_each_model_and_its_card():
         "bastarda",
         "cursive",
         "gothic",
+        "hands",
+        "kurrent",
         "medieval",
         "print",
     ]

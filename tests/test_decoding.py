@@ -1,6 +1,7 @@
 import itertools
 import unicodedata
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,10 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ocrd_htrmix.decoding.alignment import forced_alignment, glyph_spans, spread_over_ink
+from ocrd_htrmix.decoding.languages import LanguageIdentifier, folded
 from ocrd_htrmix.decoding.masked import MaskedCorrector
 from ocrd_htrmix.decoding.ngram import CharacterModel, Predictor
 from ocrd_htrmix.decoding.reading import Glyph, Reading, compose, in_logical_order, text_of
-from ocrd_htrmix.decoding.search import Language, beam_search, best_path
+from ocrd_htrmix.decoding.search import Language, beam_search, best_path, likeliest_paths
 from ocrd_htrmix.decoding.voting import Ballot, vote
 from ocrd_htrmix.text import NORMALIZATIONS, Alphabet, clean
 
@@ -138,7 +140,45 @@ def test_the_masked_model_chooses_among_the_alternatives_only(tmp_path):
     with torch.no_grad():
         model.cls.predictions.bias[6], model.cls.predictions.bias[8] = 10, 20
     model.save_pretrained(tmp_path)
-    glyphs = glyphs_of("the cot", 0.99)
-    glyphs[5] = Glyph("o", 0.55, 50, (("a", 0.4),))
-    corrected = MaskedCorrector(str(tmp_path), torch.device("cpu")).correct(Reading(tuple(glyphs), 0.9))
+    corrector, rivals = MaskedCorrector(str(tmp_path), torch.device("cpu")), ([], [(-0.3, tuple(glyphs_of("cat")))])
+    reading = Reading(tuple(glyphs_of("the cot")), 0.9, rivals=rivals)
+    corrected = corrector.correct(reading)
     assert (corrected.text, corrected.original.text) == ("the cat", "the cot")
+    assert corrector.correct(replace(reading, language="la-medieval")).text == "the cot"
+
+
+def test_the_runners_up_of_a_word_come_with_their_odds():
+    frames = np.eye(5)[[3, 0, 2, 0, 1]]
+    frames[2, [2, 4]] = 0.6, 0.4
+    frames[4, [0, 1]] = 0.2, 0.8
+    paths = likeliest_paths(frames, Language([]), merge=False)
+    found = {"".join(Alphabet("enqu")[number] for number, _ in path): np.exp(odds) for odds, path in paths}
+    assert found == pytest.approx({"qne": 1, "que": 2 / 3, "qn": 1 / 4, "qu": 1 / 6})
+
+
+SAMPLES = {
+    "de": ["und die Kinder sind nicht in der Schule gewesen", "ich habe ihnen einen Brief geschrieben"],
+    "la": ["in principio erat verbum et verbum erat apud deum", "omnia per ipsum facta sunt"],
+}
+
+
+def test_each_passage_gets_its_language_and_the_page_decides_for_a_scrap():
+    identifier = LanguageIdentifier.from_texts(SAMPLES)
+    passages = [["die Schule ist nicbt geschlossen"], ["verbum caro factum est"], ["12"]]
+    assert identifier.identify(passages, ["de", "la"], SAMPLES["de"]) == ["de", "la", "de"]
+    assert identifier.identify(passages, ["de", "la"], SAMPLES["la"]) == ["de", "la", "la"]
+    assert identifier.identify(passages, ["la"]) == ["la"] * 3
+
+
+@given(st.lists(st.lists(st.text(max_size=8), max_size=3), max_size=3))
+def test_any_text_gets_one_of_the_languages(passages):
+    found = LanguageIdentifier.from_texts(SAMPLES).identify(passages, ["de", "la"])
+    assert len(found) == len(passages) and set(found) <= {"de", "la"}
+
+
+@given(st.integers(0, 10**6))
+def test_graphemic_posteriors_give_v_to_u_and_lose_nothing(seed):
+    frames = np.random.default_rng(seed).dirichlet(np.ones(5), 4)
+    merged = folded(frames, Alphabet("uvja"))
+    assert np.allclose(merged[:, 1], frames[:, 1] + frames[:, 2]) and not merged[:, 2].any()
+    assert np.array_equal(merged[:, 3], frames[:, 3])  # this alphabet has no i to give it to

@@ -6,10 +6,12 @@ import pytest
 import shapely
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image, ImageDraw, ImageFont
 
 from ocrd_htrmix.geometry import as_area, bounds, fit_baseline, fit_outlines, only_area, transform
 from ocrd_htrmix.images import rescale
 from ocrd_htrmix.layout import box_outline
+from ocrd_htrmix.lineformat import LineFormat, LinePlace
 from ocrd_htrmix.lineimage import UnusableLine, cut_line
 from ocrd_marginalia.detect import turn_back
 from ocrd_marginalia.order import reading_sequence
@@ -135,3 +137,31 @@ def test_shrinking_keeps_the_place_and_the_amount_of_ink(scale, left, top):
     assert small.mean() == pytest.approx(page.mean(), rel=0.02)
     middle = np.array([moments["m10"], moments["m01"]]) / moments["m00"] + 0.5
     assert middle == pytest.approx(zoom * (left + 60, top + 45), abs=0.2)
+
+
+def words_of_one_hand():
+    """Short lines whose letters differ much in height, on one page."""
+    font, page, places = ImageFont.load_default(40), Image.new("L", (900, 600), 255), []
+    for k, text in enumerate(["quod legitur in libro primo de anima", "mem", "Thlyp", "uana", "Hyg", "eas"]):
+        ImageDraw.Draw(page).text((20, 60 + 90 * k), text, 0, font, "ls")
+        right, base = 24 + font.getlength(text), 60 + 90 * k
+        places.append(LinePlace(box_outline(16, base - 38, right, base + 14), np.array([(16, base), (right, base)])))
+    return np.asarray(page), places
+
+
+def test_the_words_of_one_hand_get_one_scale():
+    page, places = words_of_one_hand()
+    by_line, by_hand = (
+        [np.hypot(*x.down) for x in LineFormat(40, (), by).cut_all(page, places)] for by in ("line", "hand")
+    )
+    assert max(by_line) / min(by_line) > 1.3 and max(by_hand) / min(by_hand) < 1.12
+
+
+@given(st.permutations(range(7)))
+def test_the_scale_of_a_hand_depends_neither_on_order_nor_on_unusable_lines(order):
+    page, places = words_of_one_hand()
+    form, flat = LineFormat(40, scaling="hand"), LinePlace(box_outline(5, 5, 90, 5), None)
+    shuffled = form.cut_all(page, [[*places, flat][k] for k in order])
+    assert isinstance(shuffled[order.index(6)], UnusableLine)
+    for k, image in enumerate(form.cut_all(page, places)):
+        assert np.array_equal(image.ink, shuffled[order.index(k)].ink)

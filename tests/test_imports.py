@@ -10,6 +10,7 @@ FORBIDDEN = {
     "ocrd_htrmix/networks": OCRD | {"engines", "decoding", "training", "foreign", "cv2"},
     "ocrd_htrmix/decoding": OCRD | {"engines", "training", "networks"},
     "ocrd_htrmix/engines": OCRD | {"training", "adapting"},
+    "ocrd_htrmix/synthesis": OCRD | {"engines", "training", "torch"},
     "ocrd_htrmix/training": OCRD | {"adapting"},
     "ocrd_marginalia/detection": OCRD | {"training", "synthesis"},
     "ocrd_marginalia/segmentation": OCRD | {"training", "synthesis"},

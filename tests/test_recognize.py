@@ -8,7 +8,9 @@ from helpers import area, assert_valid, cer, equiv, make_workspace, outline, pro
 from PIL import ImageFont
 
 from ocrd_htrmix.engines.catalog import Options
+from ocrd_htrmix.engines.interface import Passage
 from ocrd_htrmix.engines.loading import load_recognizer
+from ocrd_htrmix.errors import InputError
 from ocrd_htrmix.geometry import transform
 from ocrd_htrmix.recognize import Recognize
 
@@ -98,6 +100,62 @@ def test_a_reading_does_not_depend_on_its_batch(sample):
     recognizer = load_recognizer(Options("cursive"))
     inks = [recognizer.format.cut(sample.grey, x.outline, x.baseline).ink for z in sample.zones for x in z.lines]
     assert [r.text for r in recognizer.read_lines(inks)] == [recognizer.read_lines([ink])[0].text for ink in inks]
+
+
+def choices_on(page):
+    return [region.get("custom") for region in page.iter("{*}TextRegion")]
+
+
+@pytest.mark.parametrize(
+    ("parameters", "recorded"),
+    [
+        ({"model": "hands"}, "model:hands;language:fr;"),
+        ({"model": "hands", "language": "es"}, "model:hands;language:es"),
+        ({"model": "medieval"}, "model:medieval;language:fr-medieval;"),
+        ({"model": "kurrent"}, "model:kurrent;language:de"),
+        ({"model": "kurrent", "language": "it-medieval"}, "model:kurrent;language:it-medieval;"),
+    ],
+)
+def test_the_language_is_told_from_the_text_unless_it_is_fixed(tmp_path, sample, parameters, recorded):
+    make_workspace(tmp_path, sample.grey, regions_xml(sample.zones[:1], text=False))
+    page = process(tmp_path, Recognize, "IN", "OUT", **parameters)
+    assert recorded in choices_on(page)[0]
+    assert ("v" in text_of(page.find(".//{*}TextRegion"))) != ("-medieval" in choices_on(page)[0])
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (Options(language="xx"), "unknown language xx: model hands has de, "),
+        (Options("print", language="de"), "no lang"),
+    ],
+)
+def test_a_language_that_the_model_lacks_is_refused(options, message):
+    with pytest.raises(InputError, match=message):
+        options.check()
+
+
+def test_a_note_is_read_in_the_light_of_the_text_beside_it(tmp_path, sample):
+    main, blurred = sample.zones[0], cv2.GaussianBlur(sample.grey, (0, 0), 2.2)
+    truth, errors = "\n".join(line.text for line in main.lines), []
+    note = regions_xml([replace(main, kind="marginalia")], text=False)
+    quoted = regions_xml([main]).replace('id="', 'id="main-')
+    for name, body in ("alone", note), ("quoting", note + quoted):
+        page = process(make_workspace(tmp_path / name, blurred, body), Recognize, "IN", "OUT", model="cursive")
+        errors.append(cer(truth, text_of(page.find(".//{*}TextRegion"))))
+    assert errors[1] < 0.9 * errors[0]
+
+
+def test_doubtful_words_have_whole_rivals_only_on_request(sample):
+    recognizer, blurred = load_recognizer(Options("cursive")), cv2.GaussianBlur(sample.grey, (0, 0), 2.2)
+    inks = [recognizer.format.cut(blurred, x.outline, x.baseline).ink for x in sample.zones[0].lines[:8]]
+    (_, plain), (_, readings) = recognizer.read([Passage(inks), Passage(inks, wants_rivals=True)])
+    assert [r.text for r in plain] == [r.text for r in readings] and not any(r.rivals for r in plain)
+    rivals = [
+        (word, glyphs) for r in readings for word, own in zip(r.words(), r.rivals, strict=True) for _, glyphs in own
+    ]
+    assert any(len(word) != len(rival) for word, rival in rivals)
+    assert all(word[0].column - 40 < rival[0].column < word[-1].column + 40 for word, rival in rivals)
 
 
 def test_the_users_own_text_steers_the_reading(tmp_path, sample):

@@ -1,20 +1,23 @@
 """Corrects doubtful words with a masked language model, as Cheng et al. 2024 propose."""
 
-import math
 from dataclasses import replace
 
+import numpy as np
 import torch
 
+from ..arrays import Floats
 from ..foreign.hub import loading_from_hub
-from .reading import Glyph, Reading, text_of
+from ..hardware import autocast
+from .languages import is_graphemic
+from .reading import Reading, text_of
 
-_DOUBTFUL = 0.9
-_MOST_CANDIDATES = 4
-_WEIGHT = 0.2
+_MOST_RIVALS = 3
+_LEAST_ODDS = -3.0  # a rival that is further behind never catches up
+_WEIGHT = 0.2  # of the masked model's log probabilities against the recogniser's
 
 
 class MaskedCorrector:
-    """Chooses only among the recogniser's own alternatives, one glyph a word."""
+    """Chooses for each word among the recogniser's own readings of it."""
 
     def __init__(self, name: str, device: torch.device) -> None:
         with loading_from_hub(f"masked model {name}", "bert") as transformers:
@@ -23,32 +26,36 @@ class MaskedCorrector:
         self._model = model.to(device).eval()
 
     def correct(self, reading: Reading) -> Reading:
-        glyphs = list(reading.glyphs)
-        for word in reading.word_ranges():
-            swaps = [
-                (math.log(probability / glyphs[k].confidence), k, Glyph(text, probability, glyphs[k].column))
-                for k in word
-                if 0 < glyphs[k].confidence < _DOUBTFUL
-                for text, probability in glyphs[k].alternatives
-                if text[0].isalnum() and glyphs[k].text[0].isalnum()
-            ]
-            swaps = sorted(swaps, key=lambda swap: -swap[0])[:_MOST_CANDIDATES]
-            if swaps:
-                options = [(0.0, glyphs)] + [(odds, [*glyphs[:k], new, *glyphs[k + 1 :]]) for odds, k, new in swaps]
-                glyphs = max(options, key=lambda option: option[0] + _WEIGHT * self._likelihood(option[1], word))[1]
+        if is_graphemic(reading.language):  # BERT has never seen such text, and would only modernise it
+            return reading
+        words = reading.words()
+        texts, glyphs, ranges = list(map(text_of, words)), list(reading.glyphs), reading.word_ranges()
+        for k, rivals in enumerate(reading.rivals):
+            close = sorted((rival for rival in rivals if rival[0] > _LEAST_ODDS), key=lambda rival: -rival[0])
+            if options := close[:_MOST_RIVALS]:
+                odds, spellings = zip((0.0, words[k]), *options, strict=True)
+                likelihoods = self._likelihoods(texts[:k], list(map(text_of, spellings)), texts[k + 1 :])
+                words[k] = spellings[int(np.argmax(np.array(odds) + _WEIGHT * likelihoods))]
+                texts[k] = text_of(words[k])
+        for place, word in zip(ranges[::-1], words[::-1], strict=True):
+            glyphs[place.start : place.stop] = word
         return reading if text_of(glyphs) == reading.text else replace(reading, glyphs=tuple(glyphs), original=reading)
 
-    @torch.no_grad()
-    def _likelihood(self, glyphs: list[Glyph], word: range) -> float:
-        """Of the word's pieces from left to right, each with itself and the later ones masked."""
-        start, end = len(text_of(glyphs[: word.start])), len(text_of(glyphs[: word.stop]))
-        encoded = self._tokenizer(text_of(glyphs), return_offsets_mapping=True, truncation=True)
-        pieces = [k for k, (left, right) in enumerate(encoded["offset_mapping"]) if left < end and right > start]
-        tokens = torch.tensor(encoded["input_ids"], device=self._model.device)
-        if not pieces:
-            return 0.0
-        masked = tokens.repeat(len(pieces), 1)
-        for row in range(len(pieces)):
-            masked[row, pieces[row:]] = self._tokenizer.mask_token_id
-        scores = self._model(masked).logits[range(len(pieces)), pieces].log_softmax(1)
-        return float(scores[range(len(pieces)), tokens[pieces]].sum())
+    @torch.inference_mode()
+    def _likelihoods(self, before: list[str], spellings: list[str], after: list[str]) -> Floats:
+        """Of each spelling: of its pieces from left to right, each with itself and the later ones masked."""
+        start, tokenizer = len(" ".join([*before, ""])), self._tokenizer
+        lines = [" ".join([*before, spelling, *after]) for spelling in spellings]
+        encoded = tokenizer(lines, return_offsets_mapping=True, truncation=True, padding=True, return_tensors="pt")
+        left, right = encoded["offset_mapping"].unbind(2)
+        within = (right > start) & (left < start + torch.tensor(list(map(len, spellings)))[:, None])
+        owners, places = within.nonzero().unbind(1)
+        if not len(owners):
+            return np.zeros(len(spellings))
+        tokens, device = encoded["input_ids"][owners], self._model.device
+        hidden = within[owners] & (torch.arange(tokens.shape[1]) >= places[:, None])
+        masked, rows = tokens.masked_fill(hidden, tokenizer.mask_token_id), torch.arange(len(owners))
+        with autocast(device):
+            logits = self._model(masked.to(device), encoded["attention_mask"][owners].to(device)).logits
+        scores = logits[rows, places].float().log_softmax(1).cpu()[rows, tokens[rows, places]]
+        return np.bincount(owners.numpy(), scores.numpy(), len(spellings))

@@ -15,20 +15,27 @@ class Glyph:
     text: str
     confidence: float
     column: float  # in the line image; somewhere within the glyph
-    alternatives: tuple[tuple[str, float], ...] = ()
+
+
+Rivals = Sequence[tuple[float, tuple[Glyph, ...]]]
+"""Other readings of a word, each with its log odds against the chosen one."""
 
 
 @dataclass(frozen=True)
 class Reading:
     glyphs: tuple[Glyph, ...]
     confidence: float
-    original: "Reading | None" = None  # before a correction, with the same number of glyphs
+    original: "Reading | None" = None  # before a correction, with the same number of words
     follows_words: bool = False  # it has one word for each that the line had already
     language: str = ""  # that of the language model, where the engine chose one
+    rivals: tuple[Rivals, ...] = ()  # for each word, if they were asked for
 
     @property
     def text(self) -> str:
         return text_of(self.glyphs)
+
+    def words(self) -> list[tuple[Glyph, ...]]:
+        return [self.glyphs[word.start : word.stop] for word in self.word_ranges()]
 
     def word_ranges(self) -> list[range]:
         runs = groupby(range(len(self.glyphs)), lambda k: self.glyphs[k].text == " ")
@@ -72,7 +79,6 @@ def compose(characters: Iterable[Glyph]) -> tuple[Glyph, ...]:
                 unicodedata.normalize("NFC", base.text + character.text),
                 min(base.confidence, character.confidence),
                 base.column,
-                tuple((unicodedata.normalize("NFC", text + character.text), p) for text, p in base.alternatives),
             )
         else:
             glyphs.append(character)

@@ -33,6 +33,8 @@ class Language:
     faintest: float = 0.01  # a less likely step is not tried; a prefix below half this share of the best is dropped
 
     def factor(self, context: tuple[int, ...], following: int) -> float:
+        if not self.predictors:
+            return 1
         probability = 0.0
         for predictor in self.predictors:
             probability += predictor.probability(context, following)
@@ -42,7 +44,17 @@ class Language:
 
 def beam_search(frames: Floats, language: Language) -> list[Token]:
     """CTC prefix search. Only classes that the network itself considers are tried."""
-    tree = _PrefixTree()
+    return likeliest_paths(frames, language)[0][1]
+
+
+def likeliest_paths(
+    frames: Floats, language: Language, before: Sequence[int] = (), after: int = BLANK, merge: bool = True
+) -> list[tuple[float, list[Token]]]:
+    """Best first, each with its log odds against the best. `before` and `after` are the classes around the frames.
+
+    Without `merge`, paths that end alike stay apart, which only a search for the runners-up needs.
+    """
+    tree = _PrefixTree(before)
     beams = {0: (1.0, 0.0)}  # prefix: probability of ending in a blank, and in its last class
     for frame, candidates in _candidates(frames, language.faintest):
         following: dict[int, tuple[float, float]] = {}
@@ -60,18 +72,20 @@ def beam_search(frames: Floats, language: Language) -> list[Token]:
                 if reach >= least:
                     factor = language.factor(tree.contexts[prefix], number) if is_open else 1
                     _add(following, tree.extend(prefix, number, frame), 0, reach * factor)
-        beams = _best(following, tree, language.faintest / 2)
-    return tree.tokens(
-        max(beams, key=lambda prefix: sum(beams[prefix]) * language.factor(tree.contexts[prefix], BLANK))
-    )
+        beams = _best(following, tree, language.faintest / 2, merge)
+    totals = {prefix: sum(beam) * language.factor(tree.contexts[prefix], after) for prefix, beam in beams.items()}
+    order = sorted(totals, key=lambda prefix: -totals[prefix])
+    return [(math.log(totals[prefix] / totals[order[0]]), tree.tokens(prefix)) for prefix in order]
 
 
-def _best(beams: dict[int, tuple[float, float]], tree: "_PrefixTree", depth: float) -> dict[int, tuple[float, float]]:
-    """Of the prefixes that end alike, only the best stays: the language model cannot tell them apart any more."""
+def _best(
+    beams: dict[int, tuple[float, float]], tree: "_PrefixTree", depth: float, merge: bool
+) -> dict[int, tuple[float, float]]:
+    """With `merge`, only the best of the prefixes that end alike stays: the language model cannot tell them apart."""
     ranked = sorted([(closed + opened, prefix, closed, opened) for prefix, (closed, opened) in beams.items()])
     top, kept, endings = ranked[-1][0], {}, set()
     for total, prefix, closed, opened in ranked[: -BEAM_WIDTH - 1 : -1]:
-        if total >= top * depth and (ending := tree.contexts[prefix]) not in endings:
+        if total >= top * depth and (ending := tree.contexts[prefix] if merge else prefix) not in endings:
             endings.add(ending)
             kept[prefix] = closed / top, opened / top
     return kept
@@ -99,8 +113,8 @@ def _candidates(frames: Floats, faintest: float) -> list[tuple[int, list[tuple[i
 class _PrefixTree:
     """Numbers the prefixes, so that extending one costs the same however long it is."""
 
-    def __init__(self) -> None:
-        self.contexts: list[tuple[int, ...]] = [(BLANK,) * (ORDER - 1)]
+    def __init__(self, before: Sequence[int]) -> None:
+        self.contexts: list[tuple[int, ...]] = [((BLANK,) * ORDER + tuple(before))[1 - ORDER :]]
         self._origins = [(0, 0)]  # parent and frame
         self._children: dict[tuple[int, int], int] = {}
 

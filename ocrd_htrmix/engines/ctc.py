@@ -12,8 +12,8 @@ import torch
 from ..arrays import Floats, Pixels
 from ..decoding.languages import folded, is_graphemic
 from ..decoding.ngram import CharacterModel, Predictor
-from ..decoding.reading import Glyph, Reading, compose, in_logical_order
-from ..decoding.search import Language, Token, beam_search, best_path
+from ..decoding.reading import Glyph, Reading, Rivals, compose, in_logical_order, text_of
+from ..decoding.search import Language, Token, beam_search, best_path, likeliest_paths
 from ..decoding.voting import Ballot, vote
 from ..hardware import prepare_for_inference
 from ..images import widen
@@ -23,7 +23,6 @@ from .batches import frame_probabilities
 from .interface import Passage, Recognizer
 from .model import Model
 
-_FAINTEST_ALTERNATIVE = 0.005
 _SPACE_DOUBT = 4  # editors divide words differently, so a doubtful space is wrong more often than the network thinks
 _LINES_AT_ONCE = 128  # bounds the memory for frames
 
@@ -51,7 +50,7 @@ class CtcRecognizer(Recognizer):
                 language = self._language(name)
                 if quoted and part.beside:
                     language = replace(language, predictors=[*language.predictors, quoted])
-                results.append((number, [self._decode(line, language, name) for line in own]))
+                results.append((number, [self._decode(line, language, name, part.wants_rivals) for line in own]))
         readings: list[list[Reading]] = [[] for _ in passages]
         for number, part_readings in results:
             readings[number] += part_readings
@@ -82,7 +81,7 @@ class CtcRecognizer(Recognizer):
         inks = [widen(ink, self._stretch) for ink in inks]
         return list(zip(*(frame_probabilities(network, inks) for network in self.networks), strict=True))
 
-    def _decode(self, voters: Frames, language: Language, name: str) -> Reading:
+    def _decode(self, voters: Frames, language: Language, name: str, wants_rivals: bool) -> Reading:
         if is_graphemic(name):
             voters = tuple(folded(frames, self.alphabet) for frames in voters)
         ballots = [
@@ -93,21 +92,33 @@ class CtcRecognizer(Recognizer):
         sureness = [np.divide(*evidence(frames, b.classes)) for frames, b in zip(voters, ballots, strict=True)]
         spacing = sum(1 - glyph.confidence for glyph in glyphs if glyph.text == " ") / max(1, len(glyphs))
         confidence = float(np.exp(np.array(sureness) - _SPACE_DOUBT * spacing).mean()) if glyphs else 0.0
-        return Reading(glyphs, confidence, language=name)
+        reading = Reading(glyphs, confidence, language=name)
+        return replace(reading, rivals=tuple(self._rivals(reading, voters[0], language))) if wants_rivals else reading
 
     def column(self, frames: Floats) -> Floats:
         return ((frames + 0.5) * self.networks[0].stride - self.networks[0].margin) / self._stretch
 
     def _characters(self, ballot: Ballot) -> list[Glyph]:
-        rivals = ballot.odds.copy()
-        own = np.arange(len(rivals)), np.array(ballot.classes, int)
-        confidences = rivals[own].tolist()
-        rivals[own] = rivals[:, BLANK] = 0
-        alternatives: list[list[tuple[str, float]]] = [[] for _ in confidences]
-        for k, number in np.argwhere(rivals > _FAINTEST_ALTERNATIVE).tolist():
-            alternatives[k].append((self.alphabet[number], rivals.item(k, number)))
+        confidences = ballot.odds[np.arange(len(ballot.classes)), np.array(ballot.classes, int)].tolist()
         texts = (self.alphabet[number] for number in ballot.classes)
-        return list(map(Glyph, texts, confidences, self.column(ballot.frames).tolist(), map(tuple, alternatives)))
+        return list(map(Glyph, texts, confidences, self.column(ballot.frames).tolist()))
+
+    def _rivals(self, reading: Reading, frames: Floats, language: Language) -> Iterator[Rivals]:
+        """Searches the frames of each word again, this time for the runners-up."""
+        columns = self.column(np.arange(len(frames)))
+        spaces = [glyph.column for glyph in reading.glyphs if glyph.text == " "]
+        edges = [-1, *np.searchsorted(columns, spaces).tolist(), len(frames)]
+        for word, before, after in zip(reading.word_ranges(), edges, edges[1:], strict=False):
+            own, found = frames[before + 1 : after], dict[str, tuple[float, tuple[Glyph, ...]]]()
+            context = self.alphabet.encode(text_of(reading.glyphs[: word.start]))
+            following = language.space if after < len(frames) else BLANK
+            for odds, path in likeliest_paths(own, language, context, following, merge=False) if len(own) else []:
+                ballot = _at_peaks(own, path)
+                glyphs = compose(self._characters(replace(ballot, frames=ballot.frames + before + 1)))
+                found.setdefault(text_of(glyphs), (odds, glyphs))
+            chosen = found.pop(text_of(reading.glyphs[word.start : word.stop]), None)
+            whole = [rival for text, rival in found.items() if text and " " not in text]
+            yield [(odds - chosen[0], glyphs) for odds, glyphs in whole] if chosen else []
 
 
 def _batches(passages: Sequence[Passage]) -> Iterator[list[tuple[int, Passage]]]:

@@ -65,4 +65,5 @@ class _Corrected(Recognizer):
         self.format, self.reads_words = recognizer.format, recognizer.reads_words
 
     def read(self, passages: Sequence[Passage]) -> list[tuple[str, list[Reading]]]:
+        passages = [replace(passage, wants_rivals=True) for passage in passages]
         return [(name, list(map(self._corrector.correct, lines))) for name, lines in self._recognizer.read(passages)]

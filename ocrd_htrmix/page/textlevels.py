@@ -10,7 +10,7 @@ from ocrd_models.ocrd_page import GlyphType, PageType, TextEquivType, TextLineTy
 
 from ..arrays import Points
 from ..decoding.alignment import glyph_spans
-from ..decoding.reading import Reading, right_to_left_runs, text_of
+from ..decoding.reading import Glyph, Reading, right_to_left_runs, text_of
 from ..geometry import fit_outlines
 from ..lineimage import LineImage
 from ..text import fingerprint
@@ -56,7 +56,8 @@ def doubtful_characters(line: TextLineType) -> list[int]:
 def write_line(
     line: TextLineType, image: LineImage, reading: Reading, level: str, page: PageType, ids: Identifiers
 ) -> None:
-    line.TextEquiv = _equivalents(reading, range(len(reading.glyphs)))
+    versions = [reading, reading.original] if reading.original else [reading]
+    line.TextEquiv = _equivalents([version.glyphs for version in versions])
     line.TextEquiv[0].conf = round(reading.confidence, 4)
     line.TextEquiv[0].comments = fingerprint(reading.text)
     confidences = (glyph.confidence for glyph in reading.glyphs for _ in glyph.text)
@@ -75,11 +76,11 @@ def write_line(
             _slices(image, [(spans[word[0]][0], spans[word[-1]][1]) for word in words], area) if is_placed else None
         )
         line.Word = [WordType(id=ids.new(f"{line.id}_w"), Coords=coords(outline)) for outline in outlines or []]
-    for element, word in zip(line.Word, words, strict=False):
-        element.TextEquiv, element.Glyph = _equivalents(reading, word), []
+    for element, word, *spellings in zip(line.Word, words, *(version.words() for version in versions), strict=False):
+        element.TextEquiv, element.Glyph = _equivalents(spellings), []
         shapes = _slices(image, [spans[k] for k in word], area_of(element, page)) if level == "glyph" else None
-        for k, shape in zip(word, shapes or [], strict=False):
-            text = _equivalents(reading, range(k, k + 1))
+        for k, shape in enumerate(shapes or []):
+            text = _equivalents([spelling[k : k + 1] for spelling in spellings if len(spelling) == len(word)])
             element.add_Glyph(GlyphType(id=ids.new(f"{element.id}_g"), Coords=coords(shape), TextEquiv=text))
 
 
@@ -92,10 +93,9 @@ def _slices(image: LineImage, spans: Sequence[tuple[int, int]], parent: shapely.
     return None if whole is None else [whole if outline is None else outline for outline in fitted]
 
 
-def _equivalents(reading: Reading, part: range) -> list[TextEquivType]:
+def _equivalents(versions: Sequence[Sequence[Glyph]]) -> list[TextEquivType]:
     equivalents: list[TextEquivType] = []
-    for version in filter(None, (reading, reading.original)):
-        glyphs = version.glyphs[part.start : part.stop]
+    for glyphs in versions:
         if not equivalents or text_of(glyphs) != equivalents[0].Unicode:
             confidence = round(min((glyph.confidence for glyph in glyphs), default=0), 4)
             equivalents.append(TextEquivType(index=len(equivalents) + 1, conf=confidence, Unicode=text_of(glyphs)))
