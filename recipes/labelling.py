@@ -9,7 +9,7 @@ from ocrd_htrmix.decoding.reading import Glyph, mean_confidence, text_of
 from ocrd_htrmix.training.samples import Sample
 
 # How far the reading may differ from the hint. The hints of `cursive` are another model's readings.
-TOLERANCES = {"plates": 0.5, "kurrent": 0.35, "cursive": 0.17, "bastarda": 0.4}
+TOLERANCES = {"plates": 0.5, "kurrent": 0.35, "cursive": 0.22, "bastarda": 0.4}
 EXPANDED = "bastarda"  # its hints spell out abbreviations, so they only vouch for the reading
 SURE = 0.88  # the least confidence of a reading that becomes a label
 

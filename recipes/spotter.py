@@ -54,7 +54,8 @@ def main(work: Path, steps: int) -> None:
         inks = [rescale(ink, network.height / len(ink))[:, :width] for ink, _ in held_back]
         images = stack(inks, padded_width(width, network.margin), network.margin, device)
         odds = network.log_odds(images, torch.tensor([ink.shape[1] for ink in inks], device=device))
-        return float(np.mean((odds.cpu().numpy() > 0) != [is_print for _, is_print in held_back]))
+        found, truth = odds.cpu().numpy() > 0, np.array([is_print for _, is_print in held_back])
+        return float(found[~truth].mean() + (~found[truth]).mean()) / 2
 
     rate = fit(network, loss, error, Plan("spotter", steps, 0.004, checks=3), work / "models/spotter/.resume/run.pt")
     training = {"lines": len(lines), "steps": steps, "validation_error": round(rate, 4)}
