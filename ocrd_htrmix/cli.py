@@ -39,7 +39,7 @@ normalization_option = click.option(
     "--normalization", type=click.Choice(list(NORMALIZATIONS)), default="none", help="Changes to the transcriptions."
 )
 model_option = click.option(
-    "--model", default=catalog.AUTO, help="A bundled name, or a model of ours, Calamari, AttentionHTR or TrOCR."
+    "--model", default=catalog.AUTO, help="A bundled name, or a model of ours, Calamari, kraken, AttentionHTR or TrOCR."
 )
 
 

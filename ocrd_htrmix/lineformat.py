@@ -4,9 +4,12 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from PIL import Image
+
 from .arrays import Pixels, Points
 from .centring import Centring, centred, cut_masked
 from .handscale import draw_at_scale_of_hand
+from .images import to_grey
 from .lineimage import LineImage, TracedLine, UnusableLine, cut_line
 
 BY_LINE, BY_HAND = "line", "hand"
@@ -29,6 +32,10 @@ class LineFormat:
     height: int  # 0 for an engine that normalises its lines itself
     centring: Centring = ()  # set for Calamari's normalisation instead of ours
     scaling: str = BY_LINE  # in ours, whose ink sets the scale
+
+    def decode(self, image: Image.Image) -> Pixels:
+        """The page that `cut` and `cut_all` take."""
+        return to_grey(image)
 
     def cut(self, page: Pixels, outline: Points, baseline: Points | None, angle: float = 0) -> LineImage:
         """A line that has no neighbours."""

@@ -31,6 +31,11 @@ class LineImage:
     centre: Points  # where on the page the middle of each column lies
     down: Points  # the step on the page for one row down
 
+    @property
+    def strokes(self) -> Pixels:
+        """The ink by which words and glyphs are parted."""
+        return self.ink
+
     def columns_of(self, outline: Points) -> tuple[int, int]:
         """The columns, at least one, in which an outline on the page lies."""
         along = np.array([self.down[1], -self.down[0]])

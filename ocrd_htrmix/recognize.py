@@ -1,6 +1,7 @@
 """The processor `ocrd-htrmix-recognize`."""
 
 from collections import Counter
+from pathlib import Path
 
 from ocrd_models.ocrd_page import PageType, TextLineType, TextRegionType
 
@@ -8,7 +9,9 @@ from .arrays import Pixels
 from .engines.catalog import HOME, Options, Transformer
 from .engines.interface import Passage, Recognizer
 from .foreign.checkpoints import Checkpoints
-from .images import exact_grey
+from .foreign.krakenfiles import KrakenModel
+from .foreign.krakenlines import as_kraken_sees
+from .images import as_described, exact_grey, open_image
 from .page.command import command_for
 from .page.documents import ToGrey
 from .page.elements import Identifiers, outline_of, set_custom, text_regions_in
@@ -36,6 +39,8 @@ class Recognize(PageProcessor[Recognizer]):
 
     @property
     def grey(self) -> ToGrey:
+        if isinstance(self._options.found, KrakenModel):
+            return as_kraken_sees
         return exact_grey if self._options.follows_calamari else super().grey
 
     @property
@@ -51,6 +56,9 @@ class Recognize(PageProcessor[Recognizer]):
         return load_recognizer(self._options)
 
     def annotate(self, page: PageType, scan: Pixels) -> str:
+        if self.grey is as_kraken_sees and scan.ndim == 2 and Path(page.imageFilename).is_file():
+            with open_image(Path(page.imageFilename)) as image:  # `marginalia run` hands all its steps the grey scan
+                scan = as_kraken_sees(as_described(image, (scan.shape[1], scan.shape[0])))
         regions = [(region, angle, self._unread(region)) for region, angle in text_regions_in(page)]
         cuts = cut_regions(page, scan, regions, self.model.format, self.logger)
         work = [(region, lines) for (region, *_), lines in zip(regions, cuts, strict=True) if lines]

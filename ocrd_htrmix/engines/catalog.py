@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
 
 from ..centring import USUAL_CENTRING, Centring
@@ -11,6 +12,8 @@ from ..errors import InputError
 from ..files import ocrd_tools
 from ..foreign.cache import converted
 from ..foreign.checkpoints import LAYERS, Checkpoints, find_checkpoints
+from ..foreign.hub import download, files_on_hub, is_for_transformers
+from ..foreign.krakenfiles import SUFFIXES, KrakenModel, kraken_files_in, kraken_model, only_model
 from ..lineformat import BY_HAND, BY_LINE
 from ..store import DESCRIPTION, StoredModel, bundled_models, locate, open_model, read_model
 from ..text import Normalization, read_lines
@@ -33,7 +36,7 @@ class Transformer:
     name: str  # on Hugging Face, or a folder
 
 
-Found = StoredModel | Checkpoints | Transformer
+Found = StoredModel | Checkpoints | Transformer | KrakenModel
 
 
 def bundled() -> list[StoredModel]:
@@ -59,18 +62,45 @@ def find_any(name: str | Path, engine: str = AUTO) -> Found:
         return converted(path, checkpoints.name, checkpoints.files) if runs_here else checkpoints
     if engine != AUTO:
         raise InputError(f"model {name}: engine {engine} needs a folder of Calamari checkpoints")
+    if _is_hub_name(name):
+        return _from_hub(str(name))
+    if path.suffix in SUFFIXES and not path.is_dir():
+        return kraken_model(path)
     if path.is_file():
         return converted(path, path.stem, [path])
+    if not (path / DESCRIPTION).exists() and (files := kraken_files_in(path)):
+        return kraken_model(path / only_model(str(name), files))
     if (path / "config.json").is_file():
         return Transformer(str(path.resolve()))
-    if re.fullmatch(r"\w[\w.-]*/[\w.-]+", str(name)) and not path.parent.exists():
-        return Transformer(str(name))
     return open_model(name, HOME, KIND, *_RESOURCE_OWNERS)
+
+
+def _is_hub_name(name: str | Path) -> bool:
+    """`owner/name`, or `owner/name/file` for one of several kraken files, where `owner` is no folder."""
+    parts = Path(name).parts
+    has_form = re.fullmatch(r"\w[\w.-]*(/[\w.-]+)+", str(name)) and str(name).endswith(SUFFIXES) == (len(parts) > 2)
+    return bool(has_form) and not Path(parts[0]).exists() and not locate(name, HOME, *_RESOURCE_OWNERS).exists()
+
+
+def _from_hub(name: str) -> Transformer | KrakenModel:
+    owner, title, *inner = name.split("/")
+    repository, file = f"{owner}/{title}", "/".join(inner)
+    if not file:
+        if is_for_transformers(files := files_on_hub(repository)):
+            return Transformer(name)
+        file = only_model(name, files)
+    return kraken_model(download(repository, file), "" if inner else title)
 
 
 def find(name: str | Path) -> StoredModel:
     """A model that our own networks run, and that can therefore be trained."""
+    if _is_hub_name(name):
+        raise InputError(f"model {name}: not a model folder; models on Hugging Face can only be run")
     model = find_any(name)
+    if isinstance(model, KrakenModel):
+        raise InputError(
+            f"model {name}: kraken's models can only be run; 'ketos' trains and converts them"
+        )
     if isinstance(model, Checkpoints):
         raise InputError(f"model {name}: runs only through Calamari, because {model.obstacle}")
     if isinstance(model, Transformer):
@@ -138,6 +168,8 @@ class Options:
     def check(self) -> None:
         """Raise now what loading would raise after the slow imports."""
         model = self.found
+        if isinstance(model, KrakenModel) and not find_spec("kraken"):
+            raise InputError(f"model {self.model}: needs the package kraken (the extra 'kraken')")
         if isinstance(model, StoredModel | None):
             languages_of(model or bundled_model(HANDS), self.language)
         elif self.language != AUTO:

@@ -9,6 +9,7 @@ import torch
 from ..decoding.masked import MaskedCorrector
 from ..decoding.reading import Reading
 from ..foreign.checkpoints import Checkpoints
+from ..foreign.krakenfiles import KrakenModel
 from ..hardware import pick_device
 from ..store import StoredModel
 from ..text import read_lines
@@ -18,6 +19,7 @@ from .calamari import CalamariRecognizer
 from .catalog import AUTO, HANDS, PRINT, SPOTTER, Options, Transformer, bundled_model
 from .ctc import CtcRecognizer
 from .interface import Passage, Recognizer
+from .kraken import KrakenRecognizer
 from .model import Model
 from .trocr import TrocrRecognizer
 
@@ -27,6 +29,8 @@ def load_recognizer(options: Options) -> Recognizer:
     match options.found:
         case Checkpoints() as checkpoints:
             recognizer = CalamariRecognizer(checkpoints)
+        case KrakenModel() as model:
+            recognizer = KrakenRecognizer(model, device)
         case Transformer(name):
             recognizer = TrocrRecognizer(name, device)
         case StoredModel() as stored:

@@ -67,7 +67,7 @@ def write_line(
         line.Word = [] if any(word.TextEquiv or word.Glyph for word in line.Word) else line.Word
         return
     words, area = reading.word_ranges(), area_of(line, page)
-    spans = glyph_spans(image.ink, reading.glyphs)
+    spans = glyph_spans(image.strokes, reading.glyphs)
     if not reading.follows_words:
         # Spans run from left to right, so they fit no line with a right-to-left passage.
         is_placed = words and not area.is_empty and not right_to_left_runs(reading.glyphs)

@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..files import atomic_file, read_text
 from ..geometry import baseline_pitch, outline_or_band
 from ..hardware import core_count
-from ..images import read_grey
+from ..images import open_image
 from ..layout import Layout, Line, box_outline
 from ..lineformat import LineFormat, LinePlace
 from ..lineimage import UnusableLine
@@ -148,9 +148,10 @@ def _cut_pair(file: Path, form: LineFormat, reject: Callable[[str], None]) -> It
     elif image is None:
         reject("image not found")
     else:
-        grey = read_grey(image)
+        with open_image(image) as stored:
+            grey = form.decode(stored)
         try:
-            yield Line("", None, None, text), form.cut(grey, box_outline(0, 0, *grey.shape[::-1]), None).ink
+            yield Line("", None, None, text), form.cut(grey, box_outline(0, 0, *grey.shape[1::-1]), None).ink
         except UnusableLine as error:
             reject(f"unusable, {error}")
 
@@ -161,7 +162,7 @@ def cut_lines(
     """The wanted lines with their images. `reject` hears why each of the others among them is missing."""
     lines = [(zone, line) for zone in layout.zones for line in zone.lines if wanted(line)]
     try:
-        grey, scale = load_scan(layout) if lines else (np.zeros(0), 1)
+        grey, scale = load_scan(layout, decode=form.decode) if lines else (np.zeros(0), 1)
     except UnusablePage as error:
         for _ in lines:
             reject(str(error))

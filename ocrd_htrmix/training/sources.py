@@ -2,12 +2,13 @@
 
 import tempfile
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
 from lxml import etree
+from PIL import Image
 
 from ..arrays import Pixels
 from ..errors import InputError
@@ -110,7 +111,9 @@ class UnusablePage(Exception):
     """The page's image is missing or is not the one that was annotated."""
 
 
-def load_scan(layout: Layout, longest: int | None = None) -> tuple[Pixels, float]:
+def load_scan(
+    layout: Layout, longest: int | None = None, decode: Callable[[Image.Image], Pixels] = to_grey
+) -> tuple[Pixels, float]:
     """The page's image, shrunk to `longest` px if given, and the factor from the file's coordinates to its pixels."""
     file = image_of(layout)
     if file is None:
@@ -120,5 +123,5 @@ def load_scan(layout: Layout, longest: int | None = None) -> tuple[Pixels, float
         width, height = layout.size if all(layout.size) else image.size
         if abs(image.height / height * width / image.width - 1) > 0.01:
             raise UnusablePage("image has other proportions than the annotated page")
-        grey = to_grey(image, longest)
+        grey = to_grey(image, longest) if longest else decode(image)
     return grey, grey.shape[1] / width
