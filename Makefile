@@ -13,7 +13,7 @@ TESSDATA_PREFIX ?= $(wildcard /usr/share/tesseract-ocr/*/tessdata)
 DOCKER_BASE_IMAGE ?= ocrd/core:v3.13.3
 DOCKER_TAG ?= ocrd/marginalia
 
-.PHONY: help deps deps-ubuntu deps-test install install-dev build demo test test-calamari test-neighbours test-network lint bench docker docker-cuda
+.PHONY: help deps deps-ubuntu deps-test install install-dev build demo test test-calamari test-kraken test-neighbours test-network lint bench docker docker-cuda
 
 help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 18
@@ -53,14 +53,26 @@ demo: install-dev ## Draw sample pages and read them into demo/
 test: deps-test ## Run the tests
 	$(BIN)/python -m pytest
 
-# The extra holds NumPy below 2, so it goes into an environment of its own that borrows all else from the main one.
+# Makes build/$(1), an environment with the extra $(1) that borrows all else from the main one.
+define borrowing_environment
+$(BIN)/python -m venv build/$(1)
+$(BIN)/python -c 'import site; print(f"import site; site.addsitedir({site.getsitepackages()[0]!r})")' \
+	> "$$(build/$(1)/bin/python -c 'import site; print(site.getsitepackages()[0])')/main.pth"
+build/$(1)/bin/pip install -q -e '.[$(1)]'
+endef
+
+# The extra holds NumPy below 2, so it stays out of the main environment.
 test-calamari: deps-test ## Compare with real Calamari; needs Python 3.11 or lower
-	$(BIN)/python -m venv build/calamari
-	$(BIN)/python -c 'import site; print(f"import site; site.addsitedir({site.getsitepackages()[0]!r})")' \
-		> "$$(build/calamari/bin/python -c 'import site; print(site.getsitepackages()[0])')/main.pth"
-	build/calamari/bin/pip install -q -e '.[calamari]'
+	$(call borrowing_environment,calamari)
 	build/calamari/bin/python -c 'import calamari_ocr'
 	build/calamari/bin/python -m pytest tests/test_calamari.py
+
+# kraken pins torch, click and safetensors, so it gets an environment of its own too. pytest would look for the plugins
+# of the borrowed packages in the older releases that replace them there.
+test-kraken: deps-test ## Compare with real kraken; needs Python 3.13 or lower
+	$(call borrowing_environment,kraken)
+	build/kraken/bin/python -c 'import kraken'
+	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 build/kraken/bin/python -m pytest tests/test_kraken.py
 
 test-neighbours: deps-test ## Test between Tesseract, page-to-alto and dinglehopper; needs tesseract-ocr-fra
 	$(PYTHON) -m venv build/neighbours

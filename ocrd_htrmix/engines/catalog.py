@@ -98,9 +98,7 @@ def find(name: str | Path) -> StoredModel:
         raise InputError(f"model {name}: not a model folder; models on Hugging Face can only be run")
     model = find_any(name)
     if isinstance(model, KrakenModel):
-        raise InputError(
-            f"model {name}: kraken's models can only be run; 'ketos' trains and converts them"
-        )
+        raise InputError(f"model {name}: kraken's models can only be run; 'ketos' trains and converts them")
     if isinstance(model, Checkpoints):
         raise InputError(f"model {name}: runs only through Calamari, because {model.obstacle}")
     if isinstance(model, Transformer):

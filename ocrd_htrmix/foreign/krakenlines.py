@@ -60,17 +60,15 @@ class KrakenFormat(LineFormat):
         outline = _on_grid(place.outline, last + (baseline is None))  # a box ends before its last row and column
         if np.ptp(outline, axis=0).min() < 2:
             raise UnusableLine("no area on the page")
-        both = outline if baseline is None else np.vstack([outline, baseline])
-        origin, size = both.min(0), np.ptp(both, axis=0) + 1
+        origin, size = outline.min(0), np.ptp(outline, axis=0) + 1
         try:
             line = self._extract(page, outline, baseline, place.angle)
             if line.width > MAX_ASPECT * line.height:
                 raise UnusableLine(f"more than {MAX_ASPECT} times as wide as high")
             ink, margin = self._prepare(line, baseline is None)
             # kraken does not say how it warped the line, so it gets to warp a chart of the coordinates as well.
-            moved = None if baseline is None else baseline - origin
-            chart = np.asarray(self._extract(_chart(*size), outline - origin, moved, place.angle))
-            inside = chart[..., 2] == 255
+            chart = np.asarray(self._extract(_chart(page, origin, size), outline, baseline, place.angle))
+            inside = chart[..., 2] >= 254  # warping may round down
             centre = origin + _course(chart, inside, size)
         except UnusableLine:
             raise
@@ -123,11 +121,14 @@ def _on_grid(points: Points, last: Points) -> Points:
     return points[np.diff(points, axis=0, prepend=-1).any(1)]
 
 
-def _chart(width: int, height: int) -> Image.Image:
+def _chart(page: Image.Image, origin: Points, size: Points) -> Image.Image:
     """Red rises with x and green with y. Blue is full, and so shows what a mask has left."""
+    width, height = size
     chart = np.full((height, width, 3), 255, np.uint8)
     chart[..., 0], chart[..., 1] = np.arange(width) * 256 // width, np.arange(height)[:, None] * 256 // height
-    return Image.fromarray(chart)
+    sheet = Image.new("RGB", page.size, None)  # kraken rounds by the place on the page, and reads only this part
+    sheet.paste(Image.fromarray(chart), tuple(origin.tolist()))
+    return sheet
 
 
 def _course(chart: Pixels, inside: Pixels, size: Points) -> Points:
@@ -142,7 +143,8 @@ def _course(chart: Pixels, inside: Pixels, size: Points) -> Points:
 def _plain(line: Image.Image, inside: Pixels) -> Pixels:
     """The ink alone, with the paper and all outside the outline at 0."""
     grey = np.asarray(line.convert("L"))
-    own = cv2.resize(inside.astype(np.uint8), line.size, interpolation=cv2.INTER_NEAREST) > 0
+    own = cv2.resize(inside.astype(np.uint8), line.size, interpolation=cv2.INTER_NEAREST)
+    own = cv2.erode(own, np.ones((3, 3), np.uint8)) > 0  # the black of the mask bleeds in
     paper = np.median(grey[own]) if own.any() else 0
     return np.where(own, np.maximum(paper - grey, 0), 0).astype(np.uint8)
 
