@@ -53,12 +53,12 @@ demo: install-dev ## Draw sample pages and read them into demo/
 test: deps-test ## Run the tests
 	$(BIN)/python -m pytest
 
-# Makes build/$(1), an environment with the extra $(1) that borrows all else from the main one.
+# Makes build/$(1), an environment with the extra $(1), and $(2) if given, that borrows all else from the main one.
 define borrowing_environment
 $(BIN)/python -m venv build/$(1)
 $(BIN)/python -c 'import site; print(f"import site; site.addsitedir({site.getsitepackages()[0]!r})")' \
 	> "$$(build/$(1)/bin/python -c 'import site; print(site.getsitepackages()[0])')/main.pth"
-build/$(1)/bin/pip install -q -e '.[$(1)]'
+build/$(1)/bin/pip install -q -e '.[$(1)]' $(if $(2),-e '.[$(2)]')
 endef
 
 # The extra holds NumPy below 2, so it stays out of the main environment.
@@ -67,10 +67,11 @@ test-calamari: deps-test ## Compare with real Calamari; needs Python 3.11 or low
 	build/calamari/bin/python -c 'import calamari_ocr'
 	build/calamari/bin/python -m pytest tests/test_calamari.py
 
-# kraken pins torch, click and safetensors, so it gets an environment of its own too. pytest would look for the plugins
-# of the borrowed packages in the older releases that replace them there.
+# kraken pins torch, click and safetensors, so it gets an environment of its own too. It imports transformers where
+# that is installed, so trocr brings a release that fits the pins. pytest would look for the plugins of borrowed packages
+# in the older releases that replace them.
 test-kraken: deps-test ## Compare with real kraken; needs Python 3.13 or lower
-	$(call borrowing_environment,kraken)
+	$(call borrowing_environment,kraken,trocr)
 	build/kraken/bin/python -c 'import kraken'
 	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 build/kraken/bin/python -m pytest tests/test_kraken.py
 

@@ -4,6 +4,7 @@ usage: kraken_models.py [agreement] [--keep DIR]
 
 Needs the extra kraken. KRAKEN_MODELS names model files or Hugging Face repositories, separated by spaces. Without it,
 two small networks are trained for a minute or two each: enough for varied text, far too little for reading.
+GERMAN names a folder of further manuscripts: the German ones, once gather.py has added their scans.
 """
 
 import os
@@ -26,7 +27,7 @@ from ocrd_htrmix.text import Normalization, clean
 from ocrd_htrmix.training.groundtruth import import_lines
 from ocrd_htrmix.training.sources import Source
 
-GERMAN = SHARED / "data/fetched/german"
+GERMAN = os.environ.get("GERMAN")
 TRAINING = SHARED / "data/hands/train/bastarda/gallicorpora-htr-mss-15e-siecle.zip"
 HEIGHT = 48
 VGSL = "[1,48,0,1 Cr3,5,8,2,2 Gn4 Mp2,2 Cr3,5,24 Gn4 Mp2,1 S1(1x0)1,3 Lbx48 O1c{}]"
@@ -88,7 +89,9 @@ def kraken_ocr(folder: Path, model: Path, group: str) -> harness.Timing:
 
 
 def agreement(root: Path) -> None:
-    sets = hands(root), workspace(root / "german", sorted(GERMAN.iterdir()), "--part", "eval")
+    sets = [hands(root)]
+    if GERMAN:
+        sets.append(workspace(root / "german", sorted(Path(GERMAN).iterdir()), "--part", "eval"))
     for model in map(find_any, os.environ.get("KRAKEN_MODELS", "").split() or brief_models(root)):
         for folder in sets:
             own, peer = f"OURS-{model.name}", f"KRAKEN-{model.name}"
