@@ -16,16 +16,21 @@ from ocrd_htrmix.text import Normalization, read_lines
 from ocrd_htrmix.training.selection import is_held_back
 
 # Chosen on the books that training holds back.
-GRAPHEMIC = {"weight": 0.35, "bonus": 0.8, "space_cost": 1.0, "faintest": 0.02}
-DIPLOMATIC = {"weight": 0.5, "bonus": 1.2, "faintest": 0.006}
+GRAPHEMIC = {"weight": 0.42, "bonus": 0.9, "space_cost": 0.7, "faintest": 0.02}
+DIPLOMATIC = {"weight": 0.45, "bonus": 1.1, "space_cost": 0.3, "faintest": 0.006}
+PRINT = {"weight": 0.3, "bonus": 0.8, "space_cost": 0.7, "faintest": 0.02}
 
 
 def add_repertoire(folder: Path, texts: Path) -> None:
     model = Model.load(read_model(folder))
-    files = sorted(texts.glob("*.txt"), key=lambda file: file.stem)
-    lines = {file.stem: list(map(model.alphabet.spell, read_lines(file, Normalization()))) for file in files}
+
+    def lines_in(folder: Path) -> dict[str, list[str]]:
+        files = sorted(folder.glob("*.txt"), key=lambda file: file.stem)
+        return {file.stem: list(map(model.alphabet.spell, read_lines(file, Normalization()))) for file in files}
+
+    lines, more = lines_in(texts), lines_in(texts / "more")
     model.repertoire = Repertoire(
-        {name: CharacterModel.from_texts(own) for name, own in lines.items()},
+        {name: CharacterModel.from_texts(own + more.get(name, [])) for name, own in lines.items()},
         {name: GRAPHEMIC if is_graphemic(name) else DIPLOMATIC for name in lines},
         LanguageIdentifier.from_texts(lines),
         list(lines),
@@ -42,6 +47,7 @@ def add_print_language(folder: Path, work: Path) -> None:
     for name in "de", "en", "es", "it", "la":
         lines += read_lines(work / "texts" / f"{name}.txt", Normalization())[-2500:]
     model.learn_language("language", lines)
+    model.decoding = PRINT
     model.save(folder, "")
 
 

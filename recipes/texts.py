@@ -114,7 +114,8 @@ def main(sources: Path, corpus: Path, output: Path) -> None:
 
     latin = prose("PerseusDL/canonical-latinLit/data/*/*/*-lat?.xml", 4_000_000, 150)
     texts["la"] += [NORMALIZE(humanist(f" {line}", dice)) for line in latin[: len(latin) * 3 // 4]]
-    texts["la-medieval"] += [re.sub("[ao]e", "e", line).replace(",", "").rstrip("-") for line in latin[-20_000:]]
+    # This helps to read medieval Latin, but would make later Latin pass for it.
+    texts["more/la-medieval"] = [re.sub("[ao]e", "e", line).replace(",", "").rstrip("-") for line in latin[-20_000:]]
     letters = prose("stazh/briefedition-escher/data/briefe/*.xml", 2_500_000)
     texts["de"] += [line for line in letters if not FRENCH.search(line)]
     texts["de"] += prose("deutschestextarchiv/copadocs/data/*/*.xml", 1_200_000)
@@ -131,7 +132,7 @@ def main(sources: Path, corpus: Path, output: Path) -> None:
     texts["de-medieval"] += chosen(middle_high_german(sources / "badw-dh/Mittelhochdeutsch-Korpus"), 1_000_000, dice)
     for code, name in ("en", "eng"), ("it", "ita"), ("es", "spa"):
         texts[code] += prose(f"COST-ELTeC/ELTeC-{name}/level1/*.xml", 700_000, 15)
-    output.mkdir(parents=True, exist_ok=True)
+    (output / "more").mkdir(parents=True, exist_ok=True)
     for name, lines in texts.items():
         text = "\n".join(filter(None, lines))
         (output / f"{name}.txt").write_text(graphemic(text) if name.endswith("medieval") else text, encoding="utf-8")
