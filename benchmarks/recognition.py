@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from harness import CURSIVE, altered, binarised, error_rates, hands, main, manuscripts, process, report
+from harness import altered, binarised, error_rates, hands, main, manuscripts, process, report
 from lxml import etree
 from rapidfuzz.distance import Levenshtein
 
@@ -31,13 +31,7 @@ def language(root: Path) -> None:
 
 
 def masked(root: Path) -> None:
-    """On the three cursive manuscripts, whose French a multilingual BERT knows; the others count as unread."""
-    folder = hands(root)
-    bert = "google-bert/bert-base-multilingual-cased"
-    process(folder, "htrmix-recognize", "LINES", "bert", "-g", "p0021..p0032", masked_model=bert)
-    report(
-        "CER, bert", {name: rate for name, rate in error_rates(folder, "bert").items() if name in ["cursive", *CURSIVE]}
-    )
+    read(hands(root), "bert", masked_model="google-bert/bert-base-multilingual-cased")
 
 
 def bitonal(root: Path) -> None:

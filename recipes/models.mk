@@ -7,7 +7,7 @@ HANDS := $(LINES) --normalization graphemic
 MEDIEVAL := $(C)/gothic $(C)/bastarda $(C)/other-medieval
 S := $(WORK)/shards
 RECIPE := $(BIN)/python recipes
-# The minutes of each stage of the readers are those of one H200. Elsewhere, multiply them by SLOWER.
+# The minutes of each stage of the readers are those of one H100. Elsewhere, multiply them by SLOWER.
 SLOWER ?= 1
 minutes = $$(awk 'BEGIN {print $(1) * $(SLOWER)}')
 
@@ -30,16 +30,16 @@ $(S)/done: $(C)/done
 	touch $@
 
 $(M)/start/model.json: $(S)/done
-	$(RECIPE)/readers.py $(WORK) start $(call minutes,3)
+	$(RECIPE)/readers.py $(WORK) start $(call minutes,2.4)
 
 $(M)/hands/model.json: $(M)/start/model.json
-	$(RECIPE)/readers.py $(WORK) hands $(call minutes,12)
+	$(RECIPE)/readers.py $(WORK) hands $(call minutes,9.9)
 
 $(M)/print-start/model.json: $(S)/done
-	$(RECIPE)/readers.py $(WORK) print-start $(call minutes,1)
+	$(RECIPE)/readers.py $(WORK) print-start $(call minutes,0.8)
 
 $(M)/print/model.json: $(M)/print-start/model.json
-	$(RECIPE)/readers.py $(WORK) print $(call minutes,1)
+	$(RECIPE)/readers.py $(WORK) print $(call minutes,0.9)
 
 $(M)/spotter/model.json: $(S)/done
 	$(RECIPE)/spotter.py $(WORK) 1500

@@ -97,7 +97,7 @@ def test_a_bad_line_costs_only_itself(tmp_path, sample, caplog):
 
 
 def test_a_reading_does_not_depend_on_its_batch(sample):
-    recognizer = load_recognizer(Options("cursive"))
+    recognizer = load_recognizer(Options("cursive", language="fr"))  # else the neighbours help to tell it
     inks = [recognizer.format.cut(sample.grey, x.outline, x.baseline).ink for z in sample.zones for x in z.lines]
     assert [r.text for r in recognizer.read_lines(inks)] == [recognizer.read_lines([ink])[0].text for ink in inks]
 

@@ -10,13 +10,15 @@ from ocrd_htrmix.engines import catalog
 from ocrd_htrmix.engines.batches import frame_probabilities
 from ocrd_htrmix.engines.model import NETWORKS, Model
 from ocrd_htrmix.errors import InputError
+from ocrd_htrmix.lineformat import LinePlace
+from ocrd_htrmix.lineimage import cut_line
 from ocrd_htrmix.text import Alphabet, Normalization
 from ocrd_htrmix.training import loop
 from ocrd_htrmix.training.ctc import LineBatches, ctc_loss
 from ocrd_htrmix.training.groundtruth import Sample
 
 
-@pytest.mark.parametrize("name", ["compact", "def", "deep3", "htr+"])
+@pytest.mark.parametrize("name", ["compact", "large", "def", "deep3", "htr+"])
 def test_networks_emit_a_frame_for_each_stride(name):
     network = NETWORKS[name](7).eval()
     assert network(torch.zeros(2, 1, network.height, 128)).shape == (2, 128 // network.stride, 7)
@@ -84,6 +86,27 @@ def test_new_characters_leave_the_old_ones_alone():
     assert np.abs(after[:, : before.shape[1]] - before).max() < 0.06
     rows = wider.networks[0].classify.weight
     assert torch.equal(*(rows[wider.alphabet.encode(letter)] for letter in "ſs"))
+
+
+def test_a_model_of_the_first_release_keeps_its_line_format_and_its_language_models(tmp_path, sample):
+    model = Model.load(catalog.find("print"))
+    model.learn_language("style", ["ab"])
+    model.save(tmp_path, "")
+    described = json.loads((tmp_path / "model.json").read_text(encoding="utf-8"))
+    keys = "format", "kind", "network", "voters", "alphabet", "normalization", "training", "files"
+    (tmp_path / "model.json").write_text(json.dumps({key: described[key] for key in keys}))
+    loaded, line = Model.load(catalog.find(tmp_path)), sample.zones[1].lines[0]
+    places = [LinePlace(x.outline, x.baseline) for x in (line, *sample.zones[0].lines)]
+    own_scale = cut_line(sample.grey, line.outline, line.baseline, 40).ink
+    assert np.array_equal(loaded.format.cut_all(sample.grey, places)[0].ink, own_scale)
+    assert not np.array_equal(model.format.cut_all(sample.grey, places)[0].ink, own_scale)
+    assert list(loaded.languages) == ["language", "style"]
+
+
+def test_an_adapted_model_keeps_only_the_language_of_its_lines():
+    model = Model.load(catalog.find("hands"))
+    adapted = model.for_training(["und ich habe ihnen gestern einen Brief geschrieben"], 1)
+    assert adapted.repertoire is None and adapted.languages == {"language": model.repertoire.models["de"]}
 
 
 def test_saving_over_a_model_replaces_it_and_damage_is_named(tmp_path):

@@ -13,7 +13,7 @@ from .reading import Reading, text_of
 
 _MOST_RIVALS = 3
 _LEAST_ODDS = -3.0  # a rival that is further behind never catches up
-_WEIGHT = 0.2  # of the masked model's log probabilities against the recogniser's
+_WEIGHT = 0.3  # of the masked model's log probabilities against the recogniser's; chosen on held-back books
 
 
 class MaskedCorrector:
