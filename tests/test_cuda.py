@@ -42,7 +42,7 @@ def test_a_run_resumes_on_the_other_device(tmp_path, monkeypatch, devices):
     batches = LineBatches(samples, alphabet, network, 1024, 0)
 
     def train(network, device, last_step):
-        plan = loop.Plan("test", 60, 0.003, device=device)
+        plan = loop.Plan("test", 120, 0.003, device=device)
 
         def loss(network, number, random):
             if number // plan.parts > last_step:
@@ -55,5 +55,5 @@ def test_a_run_resumes_on_the_other_device(tmp_path, monkeypatch, devices):
     with pytest.raises(KeyboardInterrupt):
         train(NETWORKS["compact"](3), devices[0], 49)
     steps.clear()
-    train(network, devices[1], 99)
+    train(network, devices[1], 999)
     assert min(steps) == 50 and read_greedily(network, alphabet, samples[:6]) == texts
