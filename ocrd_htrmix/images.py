@@ -1,4 +1,4 @@
-"""Scans in any common format, as 8-bit grey arrays."""
+"""Scans in any common format, as 8-bit grey or RGB arrays."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +14,7 @@ from .errors import InputError
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".jp2", ".bmp", ".webp")
 _EXIF_ANGLES = {3: 180, 6: 90, 8: -90}
 MAX_PIXELS = 160_000_000
+_MAX_COLOUR_PIXELS = 60_000_000  # decoding colour takes 10 bytes a pixel, and a worker has 1.5 GB
 Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS or 0, MAX_PIXELS)  # else Pillow warns at half of that
 
 
@@ -63,9 +64,22 @@ def read_colour(file: Path, enough: int | None = None, size: tuple[int, int] | N
             image.draft(
                 None, (image.width * enough // max(image.size) or 1, image.height * enough // max(image.size) or 1)
             )
-        if image.mode not in ("RGB", "CMYK", "P", "YCbCr") or image.has_transparency_data:
-            return to_grey(image)
-        return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+        return _colour_pixels(image)
+
+
+def to_colour(image: Image.Image) -> Pixels:
+    """RGB; or grey, if that is all the image has or if it is huge."""
+    return to_grey(image) if image.width * image.height > _MAX_COLOUR_PIXELS else _colour_pixels(image)
+
+
+def _colour_pixels(image: Image.Image) -> Pixels:
+    if image.mode not in ("RGB", "CMYK", "P", "YCbCr") or image.has_transparency_data:
+        return to_grey(image)
+    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+
+
+def as_grey(pixels: Pixels) -> Pixels:
+    return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
 
 
 def exif_angle(image: Image.Image) -> int | None:

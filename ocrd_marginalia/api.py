@@ -8,7 +8,7 @@ from PIL import Image
 
 from ocrd_htrmix.arrays import Pixels
 from ocrd_htrmix.errors import InputError
-from ocrd_htrmix.images import check_size
+from ocrd_htrmix.images import as_grey, check_size, to_colour
 from ocrd_htrmix.page.documents import blank_page, page_for_scan, scan_of
 from ocrd_htrmix.page.processor import PageProcessor
 from ocrd_htrmix.recognize import Recognize
@@ -38,18 +38,20 @@ class Reader:
     def read(self, image: str | Path | Image.Image | Pixels) -> Page:
         """`image` is a file, a Pillow image, or a grey or RGB array. Raises `InputError` if it cannot be used."""
         if isinstance(image, str | Path):
-            document, scan = page_for_scan(Path(image))
+            document, scan = page_for_scan(Path(image), to_colour)
         else:
             picture = image if isinstance(image, Image.Image) else _as_image(image)
             check_size(picture.width, picture.height, "the image")
-            scan, angle = scan_of(picture.copy())
+            scan, angle = scan_of(picture.copy(), to_colour)
             document = blank_page("", scan, angle)
         page: PageType = self.annotate(document, scan).get_Page()
         return page_of(page, Path(page.imageFilename).stem)
 
     def annotate(self, document: PcGtsType, scan: Pixels) -> PcGtsType:
+        """`scan` is RGB or grey. Only the detector looks at colour."""
+        grey = as_grey(scan)
         for processor in self._processors:
-            processor.annotate(document.get_Page(), scan)
+            processor.annotate(document.get_Page(), scan if isinstance(processor, Detect) else grey)
             processor.add_metadata(document)
         return document
 

@@ -9,6 +9,7 @@ HOME = Path(__file__).parent / "models"
 DETECTOR = "detector"
 LINE_FINDER = "line finder"
 DETECT, SEGMENT = "ocrd-marginalia-detect", "ocrd-marginalia-segment"
+STAGES = BOXES, INSPECTOR, CALIBRATION = "boxes", "inspector", "calibration"  # of a detector, for training
 THRESHOLD = ocrd_tools()[DETECT]["parameters"]["threshold"]["default"]
 
 

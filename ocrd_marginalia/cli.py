@@ -28,6 +28,7 @@ from ocrd_htrmix.store import check_output_folder
 from ocrd_htrmix.training.sources import Source
 
 from . import catalog
+from .catalog import BOXES, STAGES
 from .detection.startup import import_torchvision
 
 mets_option = click.option("-m", "--mets", type=PATH, default="mets.xml", help="METS file of the workspace.")
@@ -140,6 +141,7 @@ def samples(output: Path) -> None:
 @main.command()
 @training_options("notes", "Detector to adapt, or 'none' to start from ImageNet weights.", 300, "four pages", 0.0002)
 @click.option("--network", type=click.Choice(["compact", "resnet50-fpn"]), help="With --base none.  [default: compact]")
+@click.option("--stage", type=click.Choice(STAGES), help="Train only this.  [default: all that --base has]")
 @click.option("--prints", multiple=True, type=PATH, help="Printed pages; their unmarked notes count as printed.")
 @click.option("--backgrounds", multiple=True, type=PATH, help="Printed pages whose notes are left out of training.")
 @click.option("--handwriting", multiple=True, type=PATH, help="Transcribed lines to paste in as notes.")
@@ -151,6 +153,7 @@ def train(
     output: Path,
     base: str,
     network: str | None,
+    stage: str | None,
     prints: tuple[Path, ...],
     backgrounds: tuple[Path, ...],
     handwriting: tuple[Path, ...],
@@ -165,17 +168,20 @@ def train(
     """Train or adapt the detector on PAGE, ALTO, LabelMe or COCO files. The same command resumes."""
     if network and base != "none":
         raise InputError("--network: the network is that of --base; use it with --base none")
+    if stage not in (None, BOXES) and base == "none":
+        raise InputError(f"--stage {stage}: needs a --base whose finds it can judge")
     start = None if base == "none" else catalog.find_detector(base)
-    from .training.material import detector_material
+    from .training.material import ink_bank, labelled_pages
 
-    pages, synthesiser = detector_material(sources, prints, backgrounds, handwriting, types, plain_pages, cache)
+    pages = labelled_pages(sources, prints, backgrounds, plain_pages)
+    hands, type_bank = ink_bank(handwriting, cache), ink_bank(types, cache)
     check_output_folder(output)
     from ocrd_htrmix.training.loop import Plan
 
-    from .training.detector import train_detector
+    from .training.detector import Material, train_detector
 
     plan = Plan("detector", steps, rate, weight_decay=0.02, seed=seed, device=device)
-    train_detector(pages, synthesiser, start, network or "compact", plan, output)
+    train_detector(Material(pages, hands, type_bank), start or network or "compact", stage, plan, output)
     say(f"Saved the model in {output}")
 
 

@@ -1,4 +1,4 @@
-"""The form in which both page networks see a scan."""
+"""The forms in which the page networks see a scan."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -30,3 +30,23 @@ def as_batch(images: Sequence[Pixels], multiple: int, device: "torch.device") ->
     for slot, image in zip(batch, images, strict=True):
         slot[: image.shape[0], : image.shape[1], 0] = image
     return torch.from_numpy(batch).to(device).permute(0, 3, 1, 2)
+
+
+PAPER, INK_SPAN = 64, 128
+"""In a balanced page, the value of paper and how far above it the darkest ink lies."""
+
+
+def balance_table(pixels: Pixels) -> Pixels:
+    """The `cv2.LUT` table that gives the paper of an RGB page no colour and its darkest ink a fixed value."""
+    step = max(1, min(pixels.shape[:2]) // 100)
+    colours = pixels[::step, ::step].reshape(-1, 3)
+    ranked = colours[np.argsort(colours[:, 1], kind="stable")]
+    paper = np.maximum(ranked[len(ranked) * 6 // 10 : len(ranked) * 8 // 10 + 1].mean(0), 20)
+    depth = max(1 - ranked[len(ranked) // 200, 1] / paper[1], 0.5)
+    absorbed = 1 - np.arange(256)[:, None, None] / paper
+    return np.clip(PAPER + INK_SPAN * absorbed / depth, 0, 255).round().astype(np.uint8)
+
+
+def balanced_planes(images: "torch.Tensor") -> "torch.Tensor":
+    """A batch of balanced images, channels last, as a network takes it: paper is 0 and the darkest ink 1."""
+    return images.permute(0, 3, 1, 2).float().sub_(PAPER).div_(INK_SPAN)

@@ -4,11 +4,29 @@ from collections.abc import Sequence
 
 import numpy as np
 import shapely
-from ocrd_models.ocrd_page import BorderType, PageType, RegionRefType, RelationsType, RelationType, TextRegionType
+from ocrd_models.ocrd_page import (
+    BorderType,
+    GraphicRegionType,
+    NoiseRegionType,
+    PageType,
+    RegionRefType,
+    RelationsType,
+    RelationType,
+    TextRegionType,
+)
 
 from ocrd_htrmix.arrays import Points
 from ocrd_htrmix.geometry import as_area, bounds, fit_outlines, only_area
-from ocrd_htrmix.page.elements import Identifiers, area_of, content_area, coords, outline_of, scan_area, text_regions_in
+from ocrd_htrmix.page.elements import (
+    Identifiers,
+    area_of,
+    content_area,
+    coords,
+    outline_of,
+    regions_in,
+    scan_area,
+    text_regions_in,
+)
 
 from .detection.boxes import gaps
 from .detection.classes import NOTES, Detection, Kind
@@ -18,11 +36,24 @@ _PRODUCTIONS = {Kind.HANDWRITTEN: "handwritten-cursive", Kind.PRINTED: "printed"
 _TYPES = {Kind.TEXT: "paragraph", Kind.PAGE_NUMBER: "page-number", Kind.HEADER: "header", Kind.CATCHWORD: "catch-word"}
 _BODY_TYPES = None, "paragraph", "other", "floating"  # what layout analysis says when it knows no better
 
+_MARK_TYPE = "handwritten-annotation"
+
 Outlined = tuple[Detection, Points]
 
 
+def marks_in(page: PageType) -> list[GraphicRegionType]:
+    regions = (region for region, _ in regions_in(page))
+    return [region for region in regions if isinstance(region, GraphicRegionType) and region.type_ == _MARK_TYPE]
+
+
+def place_show_through(page: PageType, outline: Points) -> None:
+    """A page with a region is one that has been looked at, so the segmenter will not search it for lines."""
+    if not any(regions_in(page)) and (fitted := fit_outlines([outline], content_area(page))[0]) is not None:
+        page.add_NoiseRegion(NoiseRegionType(id=Identifiers(page).new("show-through"), Coords=coords(fitted)))
+
+
 def place(page: PageType, found: Sequence[Outlined]) -> int:
-    """Add the notes and, if the page has no text regions, all else. Returns the number of notes."""
+    """Add the notes, the marks and, if the page has no text regions, all else. Returns the number of notes."""
     ids = Identifiers(page)
     existing = [region for region, _ in text_regions_in(page)]
     if not existing:
@@ -46,7 +77,7 @@ def place(page: PageType, found: Sequence[Outlined]) -> int:
         anchor = anchors.get(note_region.id)
         after = next((k + 1 for k, region in enumerate(page.TextRegion) if region.id == anchor), None)
         page.TextRegion.insert(len(page.TextRegion) if after is None else after, note_region)
-    _widen_border(page, added)
+    _widen_border(page, added + _add_marks(page, [item for item in found if item[0].kind == Kind.MARK], ids))
     enter_reading_order(page, anchors, ids)
     return len(notes)
 
@@ -65,6 +96,19 @@ def _add_body(page: PageType, found: list[Outlined], ids: Identifiers) -> None:
                 page.add_TextRegion(
                     TextRegionType(id=ids.new("text"), type_=_TYPES[item.kind], Coords=coords(fitted, item.confidence))
                 )
+
+
+def _add_marks(page: PageType, found: list[Outlined], ids: Identifiers) -> list[GraphicRegionType]:
+    """Those that the page does not have yet. They stay out of the reading order, since there is nothing to read."""
+    known, added = shapely.union_all([area_of(mark, page) for mark in marks_in(page)]), []
+    for mark, outline in _in_sequence(found, page):
+        fitted = fit_outlines([outline], scan_area(page))[0]
+        if fitted is not None and as_area(fitted).intersection(known).area < as_area(fitted).area / 2:
+            added.append(
+                GraphicRegionType(id=ids.new("mark"), type_=_MARK_TYPE, Coords=coords(fitted, mark.confidence))
+            )
+            page.add_GraphicRegion(added[-1])
+    return added
 
 
 def _is_twin(region: shapely.Geometry, note: shapely.Geometry) -> bool:
@@ -110,7 +154,7 @@ def _link(page: PageType, notes: list[TextRegionType], ids: Identifiers) -> dict
     return {note.id: anchors[note.id] for note in notes if note.id in anchors}
 
 
-def _widen_border(page: PageType, added: list[TextRegionType]) -> None:
+def _widen_border(page: PageType, added: Sequence[TextRegionType | GraphicRegionType]) -> None:
     if page.Border and added:
         border = as_area(outline_of(page.Border))
         needed = shapely.union_all([border, *(area_of(region, page) for region in added)])

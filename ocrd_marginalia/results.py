@@ -1,12 +1,12 @@
 """A page that has been read, as plain data: for the Python API, the report and the exports."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import cv2
 import numpy as np
-from ocrd_models.ocrd_page import PageType, TextLineType, TextRegionType
+from ocrd_models.ocrd_page import GraphicRegionType, PageType, TextLineType, TextRegionType
 
 from ocrd_htrmix.arrays import Points
 from ocrd_htrmix.geometry import bounds, transform
@@ -14,6 +14,8 @@ from ocrd_htrmix.page.elements import baseline_of, outline_of, text_regions_in
 from ocrd_htrmix.page.textlevels import doubtful_characters, line_text, preferred, text_in
 
 from .detection.boxes import gaps
+from .marking import is_beside, is_underlined
+from .placement import marks_in
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +56,19 @@ class Region:
 
 
 @dataclass(frozen=True, eq=False)
+class Mark:
+    """A trace of the pen that is no writing: underlining, a cross, a brace, a manicule, a folio number."""
+
+    id: str
+    detection_confidence: float | None
+    outline: Points
+    anchor: Region | None = None  # the region that it marks
+    lines: tuple[Line, ...] = ()  # those that it underlines or stands beside
+    words: tuple[Word, ...] = ()  # those that it underlines; beside the text, all of its lines'
+    passage: str = ""  # their text
+
+
+@dataclass(frozen=True, eq=False)
 class Page:
     id: str
     image: str
@@ -61,6 +76,7 @@ class Page:
     height: int
     angle: float
     regions: list[Region]  # in reading order
+    marks: list[Mark] = field(default_factory=list)
 
     @property
     def notes(self) -> list[Region]:
@@ -86,7 +102,8 @@ def page_of(page: PageType, name: str) -> Page:
         if note.is_note and body:
             anchor = links.get(note.id) or min(body.values(), key=lambda region: _distance(note, region))
             regions[k] = replace(note, anchor=anchor, beside=_beside(note, anchor))
-    return Page(name, page.imageFilename, page.imageWidth, page.imageHeight, page.orientation or 0, regions)
+    marks = [_mark(mark, regions) for mark in marks_in(page) if len(outline_of(mark))]
+    return Page(name, page.imageFilename, page.imageWidth, page.imageHeight, page.orientation or 0, regions, marks)
 
 
 def upright_box(outline: Points, angle: float) -> Points:
@@ -110,6 +127,48 @@ def _line(line: TextLineType) -> Line:
     return Line(line.id, line_text(line), confidence, doubtful, _outline(line), baseline_of(line), words)
 
 
+def _mark(element: GraphicRegionType, regions: list[Region]) -> Mark:
+    mark = Mark(element.id, _conf(element.Coords), _outline(element))
+    nearest_first = sorted(
+        (region for region in regions if len(region.outline)), key=lambda region: _distance(mark, region)
+    )
+    for region in nearest_first:
+        if marked := _underlined(mark, region):
+            return _marking(mark, region, marked)
+    for region in (region for region in nearest_first if not region.is_note):
+        if lines := [
+            line for line in region.lines if len(line.outline) and is_beside(mark.outline, line.outline, region.angle)
+        ]:
+            return _marking(mark, region, [(line, _words_of(line)) for line in lines])
+    return mark
+
+
+def _words_of(line: Line) -> list[Word]:
+    """A corrected line has no words any more, and so counts as one."""
+    return line.words if any(word.text for word in line.words) else [Word(line.text, line.confidence, line.outline)]
+
+
+def _underlined(mark: Mark, region: Region) -> list[tuple[Line, list[Word]]]:
+    words = (
+        (
+            line,
+            [
+                word
+                for word in _words_of(line)
+                if is_underlined(word.outline, line.baseline, mark.outline, region.angle)
+            ],
+        )
+        for line in region.lines
+    )
+    return [pair for pair in words if pair[1]]
+
+
+def _marking(mark: Mark, region: Region, marked: list[tuple[Line, list[Word]]]) -> Mark:
+    texts = (line.text if len(own) == len(line.words) else " ".join(word.text for word in own) for line, own in marked)
+    lines, words = tuple(line for line, _ in marked), tuple(word for _, own in marked for word in own)
+    return replace(mark, anchor=region, lines=lines, words=words, passage="\n".join(filter(None, texts)))
+
+
 def _outline(element: Any) -> Points:
     return outline_of(element).astype(int)
 
@@ -118,7 +177,7 @@ def _conf(element: Any) -> float | None:
     return None if element is None or element.conf is None else float(element.conf)
 
 
-def _distance(one: Region, other: Region) -> float:
+def _distance(one: Region | Mark, other: Region) -> float:
     return float(np.maximum(gaps(bounds(one.outline), bounds(other.outline)), 0).sum())
 
 

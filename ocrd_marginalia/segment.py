@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import shapely
 from ocrd_models.ocrd_page import BaselineType, PageType, TextLineType, TextRegionType, WordType
 
@@ -26,9 +27,12 @@ from ocrd_htrmix.page.processor import PageProcessor
 
 from .catalog import SEGMENT, find_line_finder
 from .order import enter_reading_order, reading_sequence
+from .placement import marks_in
 from .segmentation.blocks import blocks_of
 from .segmentation.projection import project_lines, project_words
 from .segmentation.view import Block, FoundLine, as_one_line
+
+_UNDERLINING = 2.5  # a mark so many times as wide as high may be that
 
 
 @dataclass(frozen=True)
@@ -69,6 +73,7 @@ class Segment(PageProcessor[Method]):
         regions = text_regions_in(page)
         areas = [area_of(region, page) for region, _ in regions]
         neighbours, count = shapely.STRtree(areas), 0
+        signs = _signs_on(page)
         # Small regions go first, so that a note keeps its lines from the block whose outline it overlaps.
         for k in sorted(range(len(regions)), key=lambda k: areas[k].area):
             region, angle = regions[k]
@@ -78,7 +83,7 @@ class Segment(PageProcessor[Method]):
                 self.logger.warning("%s: skipping region %s: no area on the page", page.imageFilename, region.id)
                 continue
             others = [area_of(line, page) for n in neighbours.query(areas[k]) for line in _running_lines(regions[n][0])]
-            block = Block(areas[k], angle, region.orientation is None, shapely.union_all(others))
+            block = Block(areas[k], angle, region.orientation is None, shapely.union_all(others + signs))
             is_initial = region.type_ == "drop-capital"
             lines, found_angle = ([as_one_line(block)], angle) if is_initial else self.model.lines(scan, block)
             if found_angle != angle:
@@ -111,6 +116,14 @@ class Segment(PageProcessor[Method]):
             fitted = fit_outlines([image.slice_outline(*span) for span in spans], area_of(line, page))
             line.Word = [WordType(id=ids.new(f"{line.id}_w"), Coords=coords(o)) for o in fitted if o is not None]
         return sum(len(line.Word) for line, _ in cut)
+
+
+def _signs_on(page: PageType) -> list[shapely.Geometry]:
+    """The detector's crosses, braces and manicules, which are no lines. Other marks may lie over text."""
+    areas = [area_of(mark, page) for mark in marks_in(page) if mark.Coords and mark.Coords.conf is not None]
+    sizes = [np.ptp(np.reshape(area.bounds, (2, 2)), axis=0) for area in areas]
+    across = round((page.orientation or 0) / 90) % 2
+    return [area for area, size in zip(areas, sizes, strict=True) if size[across] < _UNDERLINING * size[1 - across]]
 
 
 def _running_lines(region: TextRegionType) -> list[TextLineType]:

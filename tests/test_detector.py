@@ -19,7 +19,7 @@ from ocrd_marginalia.detection.detector import load_network, settle
 from ocrd_marginalia.detection.networks import _max_pool, _spare_unknown
 from ocrd_marginalia.detection.scores import PageResult, paper_iou, summary
 from ocrd_marginalia.synthesis.ink import InkBank
-from ocrd_marginalia.synthesis.pages import LabelledPage, Synthesiser
+from ocrd_marginalia.synthesis.pages import LabelledPage, Synthesiser, packed
 
 
 def note(box, confidence, kind=Kind.HANDWRITTEN):
@@ -61,7 +61,7 @@ def test_synthetic_notes_hold_ink_and_leave_the_page_alone(sample):
     lines = [
         Sample("m", "p", x.text, cut_line(sample.grey, x.outline, x.baseline, 48).ink) for x in sample.zones[0].lines
     ]
-    page = LabelledPage("b", np.full((600, 450), 220, np.uint8), [note((60, 60, 300, 500), 1, Kind.TEXT)], True)
+    page = LabelledPage("b", packed(np.full((600, 450), 220, np.uint8)), [note((60, 60, 300, 500), 1, Kind.TEXT)], True)
     synthesise, kinds = Synthesiser([page], InkBank(lines), InkBank(lines)), set()
     for seed in range(40):
         made = synthesise(page, np.random.default_rng(seed))
@@ -69,7 +69,7 @@ def test_synthetic_notes_hold_ink_and_leave_the_page_alone(sample):
             left, top, right, bottom = found.box.astype(int)
             assert found.kind == Kind.TEXT or np.ptp(made.grey[top:bottom, left:right]) > 15
             kinds.add(found.kind)
-    assert kinds >= {Kind.HANDWRITTEN, Kind.PRINTED} and page.grey.min() == 220 and len(page.objects) == 1
+    assert kinds >= {Kind.HANDWRITTEN, Kind.PRINTED} and page.pixels().min() == 220 and len(page.objects) == 1
 
 
 def test_labelme_coco_and_page_score_alike_and_adapt_the_detector(tmp_path, sample):

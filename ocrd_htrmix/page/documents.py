@@ -29,7 +29,7 @@ def open_page(
         raise InputError(f"{source.url or source.ID}: the file is not in the workspace")
     file = Path(source.local_filename)
     if source.mimetype.startswith("image"):
-        return page_for_scan(file)
+        return page_for_scan(file, grey)
     document = read_document(file, log)
     page = document.get_Page()
     image = page.imageFilename
@@ -42,8 +42,8 @@ def open_page(
     return document, scan
 
 
-def page_for_scan(file: Path) -> tuple[PcGtsType, Pixels]:
-    scan, angle = _read_scan(file, None)
+def page_for_scan(file: Path, grey: ToGrey = to_grey) -> tuple[PcGtsType, Pixels]:
+    scan, angle = _read_scan(file, None, grey)
     return blank_page(str(file), scan, angle), scan
 
 

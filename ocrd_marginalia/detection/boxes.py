@@ -9,9 +9,13 @@ def shared_area(one: Points, other: Points) -> float:
     return float(np.maximum(np.minimum(one[2:], other[2:]) - np.maximum(one[:2], other[:2]), 0).prod())
 
 
+def box_area(box: Points) -> float:
+    return shared_area(box, box)
+
+
 def box_iou(one: Points, other: Points) -> float:
     shared = shared_area(one, other)
-    return shared / (shared_area(one, one) + shared_area(other, other) - shared) if shared else 0.0
+    return shared / (box_area(one) + box_area(other) - shared) if shared else 0.0
 
 
 def joined(one: Points, other: Points) -> Points:

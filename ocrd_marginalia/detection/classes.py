@@ -1,14 +1,16 @@
 """What the detector tells apart, and how ground truth names it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
+
+import numpy as np
 
 from ocrd_htrmix.arrays import Points
 
 
 class Kind(IntEnum):
-    """The values are the network's classes."""
+    """The values up to `CATCHWORD` are the classes of the Faster R-CNN."""
 
     UNKNOWN = -1  # in ground truth: trained neither as an object nor as background
     BACKGROUND = 0
@@ -18,9 +20,12 @@ class Kind(IntEnum):
     PAGE_NUMBER = 4
     HEADER = 5
     CATCHWORD = 6
+    MARK = 7  # a trace of the pen that is no writing
 
 
 NOTES = Kind.HANDWRITTEN, Kind.PRINTED
+PEN = Kind.HANDWRITTEN, Kind.MARK
+BOX_CLASSES = Kind.CATCHWORD + 1
 
 # PAGE region types and SegmOnto zones, in lower case and without separators.
 _KINDS = {
@@ -28,6 +33,7 @@ _KINDS = {
     "numbering|pagenumber": Kind.PAGE_NUMBER,
     "runningtitle|header": Kind.HEADER,
     "quiremark|catchword|signaturemark": Kind.CATCHWORD,
+    "handwrittenannotation|penmark": Kind.MARK,
     "dropcapital|stamp|seal|graphic|decoration|illustration|image": Kind.BACKGROUND,
     "music|damage|digiti[sz]ation|separator|noise": Kind.BACKGROUND,
 }
@@ -38,6 +44,13 @@ class Detection:
     kind: Kind
     box: Points  # left, top, right, bottom
     confidence: float = 1.0
+    outline: Points | None = None  # where more is known than the box
+
+    def moved(self, scale: float | Points = 1, shift: Points | tuple[float, float] = (0, 0)) -> "Detection":
+        """Scaled, then shifted. A negative scale mirrors it."""
+        corners = self.box.reshape(2, 2) * scale + shift
+        outline = None if self.outline is None else self.outline * scale + shift
+        return replace(self, box=np.sort(corners, axis=0).ravel(), outline=outline)
 
 
 def kind_named(name: str) -> Kind:

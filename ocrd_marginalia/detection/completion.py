@@ -14,7 +14,14 @@ _LEAST_WIDTH = 0.22  # of the page, for a new block; narrower text may be the fa
 def complete_blocks(found: Sequence[Detection], lines: Sequence[Points], page_width: float) -> list[Detection]:
     """Grow the text blocks over the boxes of `lines` that nothing covers, and add blocks for the rest of those."""
     blocks = [item.box for item in found if item.kind == Kind.TEXT]
-    result = [item for item in found if item.kind == Kind.TEXT or not _is_running_text(item.box, blocks, lines)]
+    marks = [item for item in found if item.kind == Kind.MARK]
+    # A note with an outline comes from the pen map, which knows a gloss from the lines around it.
+    result = [
+        item
+        for item in found
+        if item.kind != Kind.MARK
+        and (item.kind == Kind.TEXT or item.outline is not None or not _is_running_text(item.box, blocks, lines))
+    ]
     for stack, height in _stacks([line for line in lines if not _is_covered(line, result)]):
         width = stack[2] - stack[0]
         for k, block in enumerate(result):
@@ -25,7 +32,7 @@ def complete_blocks(found: Sequence[Detection], lines: Sequence[Points], page_wi
         else:
             if width > _LEAST_WIDTH * page_width:
                 result.append(Detection(Kind.TEXT, stack, 0.5))
-    return result
+    return result + marks
 
 
 def _is_running_text(box: Points, blocks: Sequence[Points], lines: Sequence[Points]) -> bool:

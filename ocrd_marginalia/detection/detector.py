@@ -1,4 +1,4 @@
-"""Runs a detection network on a page and settles its rival boxes."""
+"""Runs the stages of a detector on a page and settles their rival boxes."""
 
 import pickle
 from collections.abc import Sequence
@@ -13,12 +13,14 @@ from ocrd_htrmix.errors import InputError
 from ocrd_htrmix.hardware import keep_freed_memory
 from ocrd_htrmix.store import StoredModel
 
-from .boxes import box_iou, shared_area
-from .classes import NOTES, Detection, Kind
+from .boxes import box_area, box_iou, shared_area
+from .classes import NOTES, PEN, Detection, Kind
+from .inspector import Inspector, load_inspector
 from .networks import ARCHITECTURES, PageNetwork, PaperDetector
 
 _HANDWRITING_ODDS = 2  # tidy handwriting is taken for print far more often than the reverse
-_OTHER_THRESHOLD = 0.5  # for everything but notes
+_OTHER_THRESHOLD = 0.5  # for everything but notes and marks
+_FOLIO_IOU = 0.3  # from which a page number is the same ink as a mark
 
 
 def load_network(model: StoredModel | Path) -> PageNetwork:
@@ -37,48 +39,74 @@ def load_network(model: StoredModel | Path) -> PageNetwork:
 
 
 class Detector:
-    def __init__(self, network: PageNetwork, device: torch.device) -> None:
+    def __init__(self, network: PageNetwork, inspector: Inspector | None, device: torch.device) -> None:
         keep_freed_memory()
-        self.wants_colour = network.wants_colour
         self._network = network.to(device, memory_format=torch.channels_last).eval()
+        self.inspector = inspector
+
+    @classmethod
+    def load(cls, model: StoredModel | Path, device: torch.device) -> "Detector":
+        stages = load_inspector(model)
+        return cls(load_network(model), Inspector(*stages, device) if stages else None, device)
 
     @torch.no_grad()
     def candidates(self, page: Pixels) -> list[Detection]:
-        """All that the network finds with a confidence of 0.05 or more, best first, in the page's pixels."""
+        """All that the Faster R-CNN finds with a confidence of 0.05 or more, best first, in the page's pixels."""
         prepared = self._network.prepare(page)
         found = self._network.run([prepared])[0]
         boxes = found["boxes"].cpu().numpy() * np.tile(np.divide(page.shape[1::-1], prepared.shape[1::-1]), 2)
         kinds = map(Kind, found["labels"].tolist())
         return list(map(Detection, kinds, boxes, found["scores"].tolist()))
 
-    def detect(self, page: Pixels, threshold: float) -> list[Detection]:
-        return settle(self.candidates(page), threshold)
+    def detect(self, page: Pixels, threshold: float, candidates: list[Detection] | None = None) -> list[Detection]:
+        """On an RGB or grey page. `candidates` saves running the Faster R-CNN again."""
+        candidates = self.candidates(page) if candidates is None else candidates
+        if self.inspector is None:
+            return settle(candidates, threshold)
+        return settle_inspected(self.inspector(page, candidates), candidates, threshold)
 
 
 def settle(candidates: Sequence[Detection], threshold: float) -> list[Detection]:
     """Keep the confident boxes, but none that shares most of its ink with a better one."""
+    return _thinned([_pooled(one, candidates, _HANDWRITING_ODDS) for one in candidates], threshold)
+
+
+def settle_inspected(pens: Sequence[Detection], candidates: Sequence[Detection], threshold: float) -> list[Detection]:
+    """Handwriting and marks are the inspector's `pens`, which win over all else. The rest is the Faster R-CNN's."""
+    kept = _thinned(pens, threshold)
+    sure = [pen for pen in kept if pen.confidence >= _OTHER_THRESHOLD]
+    others = [_pooled(one, candidates, 1) for one in candidates if one.kind != Kind.HANDWRITTEN]
+    others = [one for one in others if not any(_is_ink_of(pen, one) for pen in sure)]
+    return sorted(kept + _thinned(others, threshold), key=lambda one: -one.confidence)
+
+
+def _is_ink_of(pen: Detection, other: Detection) -> bool:
+    """Underlining does not unmake the printed note or title that it marks."""
+    return _rivals(pen, other) and (pen.kind != Kind.MARK or box_iou(pen.box, other.box) > _FOLIO_IOU)
+
+
+def _thinned(found: Sequence[Detection], threshold: float) -> list[Detection]:
     kept: list[Detection] = []
-    for candidate in sorted((_pooled(one, candidates) for one in candidates), key=lambda one: -one.confidence):
-        if candidate.confidence >= (threshold if candidate.kind in NOTES else _OTHER_THRESHOLD) and not any(
-            _rivals(candidate, other) for other in kept
-        ):
-            kept.append(candidate)
+    for one in sorted(found, key=lambda one: -one.confidence):
+        least = threshold if one.kind in NOTES + PEN else _OTHER_THRESHOLD
+        if one.confidence >= least and not any(_rivals(one, other) for other in kept):
+            kept.append(one)
     return kept
 
 
-def _pooled(one: Detection, candidates: Sequence[Detection]) -> Detection:
+def _pooled(one: Detection, candidates: Sequence[Detection], handwriting_odds: float) -> Detection:
     """Doubt between handwriting and print is no doubt that there is a note."""
     if one.kind not in NOTES:
         return one
     twins = (o for o in candidates if o.kind in NOTES and o.kind != one.kind and box_iou(o.box, one.box) > 0.6)
     other = max((twin.confidence for twin in twins), default=0)
-    odds = _HANDWRITING_ODDS if one.kind == Kind.HANDWRITTEN else 1 / _HANDWRITING_ODDS
+    odds = handwriting_odds if one.kind == Kind.HANDWRITTEN else 1 / handwriting_odds
     return replace(one, confidence=min(1, one.confidence + other) if other <= odds * one.confidence else 0)
 
 
 def _rivals(one: Detection, other: Detection) -> bool:
     shared = shared_area(one.box, other.box)
-    smaller, larger = sorted(shared_area(box, box) for box in (one.box, other.box))
+    smaller, larger = sorted(box_area(box) for box in (one.box, other.box))
     if (one.kind == Kind.TEXT) != (other.kind == Kind.TEXT):  # a note may stand within a block's box
         return shared > 0.5 * larger
     return shared > 0.6 * smaller

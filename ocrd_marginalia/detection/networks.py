@@ -21,11 +21,11 @@ from torchvision.ops import FrozenBatchNorm2d, MultiScaleRoIAlign, box_area
 
 from ocrd_htrmix.arrays import Pixels
 from ocrd_htrmix.hardware import autocast
-from ocrd_htrmix.images import rescale
+from ocrd_htrmix.images import as_grey, rescale
 from ocrd_htrmix.networks.blocks import fold_batch_norm
 
 from ..contrast import as_batch, normalize_contrast
-from .classes import Kind
+from .classes import BOX_CLASSES, Kind
 
 Targets = list[dict[str, Tensor]]
 CHANNELS = 64
@@ -35,7 +35,6 @@ class PageNetwork(FasterRCNN):
     """A Faster R-CNN that leaves out of training whatever lies in a target's `unknown` boxes."""
 
     imagenet_name: str  # in timm
-    wants_colour = False
 
     def __init__(self, backbone: nn.Module, **settings: Any) -> None:
         super().__init__(backbone, **settings)
@@ -43,7 +42,7 @@ class PageNetwork(FasterRCNN):
         self.rpn.__class__, self.roi_heads.__class__ = _ForgivingRpn, _ForgivingHeads
 
     def prepare(self, page: Pixels, zoom: float = 1) -> Pixels:
-        """The page as this network takes it. Boxes are in the pixels of the result."""
+        """An RGB or grey page as this network takes it. Boxes are in the pixels of the result."""
         raise NotImplementedError
 
     def run(self, pages: Sequence[Pixels], targets: Targets | None = None) -> Any:
@@ -69,13 +68,14 @@ class CompactDetector(PageNetwork):
             rpn_post_nms_top_n_test=120,
             box_roi_pool=MultiScaleRoIAlign(["0", "1", "2"], 7, 2, canonical_scale=128),
             box_head=TwoMLPHead(CHANNELS * 49, 256),
-            box_predictor=FastRCNNPredictor(256, len(Kind) - 1),
+            box_predictor=FastRCNNPredictor(256, BOX_CLASSES),
             box_batch_size_per_image=96,
             box_positive_fraction=0.4,
         )
 
     def prepare(self, page: Pixels, zoom: float = 1) -> Pixels:
         # By area, so that a double page or a tall strip keeps its script as large as a single page does.
+        page = as_grey(page)
         scale = min(self.side * 0.85 / np.sqrt(page.size), 2 * self.side / max(page.shape))
         grey = rescale(page, zoom * scale)
         return normalize_contrast(grey, grey)
@@ -164,7 +164,6 @@ class PaperDetector(PageNetwork):
     """One class of note, on BGR pages squeezed to 500 x 350 px, as that project's training script feeds them."""
 
     imagenet_name = "resnet50.a1_in1k"
-    wants_colour = True
 
     def __init__(self) -> None:
         resnet = resnet50(norm_layer=lambda channels: FrozenBatchNorm2d(channels, eps=0.0))

@@ -13,6 +13,8 @@ from .classes import Detection, Kind
 _SIDE = 1100  # px; the page is scaled to a square of this area
 _REACH = 40  # px around a box in which ink is looked at
 _MARGIN = 9
+_MARK_MARGIN = 2
+_PATCH_MARGIN = 5  # around an outline from the pen map, which runs along the ink
 
 
 class InkFitter:
@@ -22,6 +24,9 @@ class InkFitter:
         self._ink = darkness(small, 15)
 
     def outline(self, found: Detection, others: list[Detection]) -> Points:
+        if found.kind == Kind.MARK and found.outline is not None:  # underlining touches the print: its ink is no guide
+            rim = as_area(found.outline * self._zoom).buffer(_MARK_MARGIN, join_style="bevel").simplify(1)
+            return shapely.get_coordinates(max(shapely.get_parts(rim), key=shapely.area).exterior) / self._zoom
         box = found.box * np.tile(self._zoom, 2)
         origin = np.maximum(box[:2] - _REACH, 0).astype(int)
         ink = self._ink[origin[1] : int(box[3]) + _REACH, origin[0] : int(box[2]) + _REACH]
@@ -42,6 +47,8 @@ class InkFitter:
         foreign = ~own & (claimed > 0.5) & (size > 10)
         own[0] = foreign[0] = False
         frame = shapely.box(*(box - np.tile(origin, 2)))
+        if found.outline is not None:
+            frame = as_area(found.outline * self._zoom - origin).convex_hull.buffer(_PATCH_MARGIN, quad_segs=1)
         area = frame
         if own.any():
             rims = cv2.findContours(own.astype(np.uint8).take(labels), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
@@ -57,6 +64,9 @@ class InkFitter:
     def _mask(self, like: Pixels, boxes: list[Detection], origin: Points) -> Pixels:
         mask = np.zeros_like(like)
         for found in boxes:
+            if found.outline is not None:
+                cv2.fillPoly(mask, [(found.outline * self._zoom - origin).round().astype(np.int32)], (1,))
+                continue
             left, top, right, bottom = (
                 np.maximum(found.box * np.tile(self._zoom, 2) - np.tile(origin, 2), 0).round().astype(int)
             )

@@ -1,4 +1,4 @@
-"""A IIIF Presentation 3 manifest, with the notes as annotations on their canvases."""
+"""A IIIF Presentation 3 manifest, with the notes and pen marks as annotations on their canvases."""
 
 import json
 import mimetypes
@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from ocrd_htrmix.page.elements import points_text
 
-from ..results import Page, Region
+from ..results import Mark, Page, Region
 
 Resource = dict[str, Any]
 
@@ -23,7 +23,7 @@ def canvas(page: Page, base: str) -> Resource:
     painting = {"id": f"{name}/scan/1", "type": "Annotation", "motivation": "painting", "body": image, "target": name}
     result = {"id": name, "type": "Canvas", "label": {"none": [page.id]}, **size}
     result["items"] = [{"id": f"{name}/scan", "type": "AnnotationPage", "items": [painting]}]
-    if notes := [_annotation(note, name) for note in page.notes]:
+    if notes := [_note(note, name) for note in page.notes] + [_mark(mark, name) for mark in page.marks]:
         result["annotations"] = [{"id": f"{name}/notes", "type": "AnnotationPage", "items": notes}]
     return result
 
@@ -33,13 +33,26 @@ def as_manifest(title: str, address: str, canvases: Sequence[Resource]) -> bytes
     return json.dumps(manifest | {"label": {"none": [title]}, "items": canvases}, ensure_ascii=False).encode()
 
 
-def _annotation(note: Region, page: str) -> Resource:
-    shape = f'<svg xmlns="http://www.w3.org/2000/svg"><path d="M{points_text(note.outline)}z"/></svg>'
+def _note(note: Region, page: str) -> Resource:
+    return _annotation(note, page, "supplementing", note.kind) | {"body": _text(note.text)}
+
+
+def _mark(mark: Mark, page: str) -> Resource:
+    """The words that it marks are not its own text, so they only describe it."""
+    body = {"body": _text(mark.passage) | {"purpose": "describing"}} if mark.passage else {}
+    return _annotation(mark, page, "highlighting", "mark") | body
+
+
+def _text(value: str) -> Resource:
+    return {"type": "TextualBody", "format": "text/plain", "value": value}
+
+
+def _annotation(trace: Region | Mark, page: str, motivation: str, label: str) -> Resource:
+    shape = f'<svg xmlns="http://www.w3.org/2000/svg"><path d="M{points_text(trace.outline)}z"/></svg>'
     return {
-        "id": f"{page}/notes/{quote(note.id, '')}",
+        "id": f"{page}/notes/{quote(trace.id, '')}",
         "type": "Annotation",
-        "motivation": "supplementing",
-        "label": {"en": [note.kind]},
-        "body": {"type": "TextualBody", "format": "text/plain", "value": note.text},
+        "motivation": motivation,
+        "label": {"en": [label]},
         "target": {"type": "SpecificResource", "source": page, "selector": {"type": "SvgSelector", "value": shape}},
     }

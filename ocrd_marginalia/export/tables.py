@@ -1,4 +1,4 @@
-"""Notes as CSV or JSON Lines, one record for each."""
+"""Notes and pen marks as CSV or JSON Lines, one record for each."""
 
 import csv
 import io
@@ -18,7 +18,10 @@ Record = dict[str, Any]
 
 def records(page: Page) -> list[Record]:
     own = FIELDS[FIELDS.index("id") :]
-    return [{"page": page.id, "image": page.image} | {name: getattr(note, name) for name in own} for note in page.notes]
+    notes = [{name: getattr(note, name) for name in own} for note in page.notes]
+    unread = {"kind": "mark", "text": "", "confidence": None}
+    marks = [{name: unread[name] if name in unread else getattr(mark, name) for name in own} for mark in page.marks]
+    return [{"page": page.id, "image": page.image} | record for record in notes + marks]
 
 
 def as_json_lines(pages: Sequence[list[Record]]) -> bytes:

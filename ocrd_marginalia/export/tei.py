@@ -1,4 +1,4 @@
-"""A TEI document: the running text, with each note after the line that it stands beside."""
+"""A TEI document: the running text, with each note and pen mark after the line that it stands beside."""
 
 from collections.abc import Sequence
 from urllib.parse import quote
@@ -9,7 +9,7 @@ from ocrd_utils import make_xml_id
 
 from ocrd_htrmix.page.elements import points_text
 
-from ..results import Page, Region, upright_box
+from ..results import Mark, Page, Region, upright_box
 
 _NAMESPACE = "http://www.tei-c.org/ns/1.0"
 _ID = "{http://www.w3.org/XML/1998/namespace}id"
@@ -21,15 +21,18 @@ def page_parts(page: Page) -> tuple[bytes, bytes]:
     name = make_xml_id(page.id)
     size = {"ulx": "0", "uly": "0", "lrx": str(page.width), "lry": str(page.height)}
     surface = _TEI.surface({_ID: name} | size, _TEI.graphic(url=quote(page.image, "/:")))
-    for region in page.regions:
-        surface.append(_TEI.zone({_ID: f"{name}.{region.id}"}, points=points_text(region.outline)))
+    for zone in page.regions + page.marks:
+        surface.append(_TEI.zone({_ID: f"{name}.{zone.id}"}, points=points_text(zone.outline)))
     text = _TEI.div(_TEI.pb(facs=f"#{name}", n=page.id), type="page")
     for region in page.regions:
         if not region.is_note:
             notes = [note for note in page.notes if note.anchor is region]
-            text.append(_TEI.ab(*_content(region, notes, name), type=region.kind, facs=f"#{name}.{region.id}"))
+            text.append(
+                _TEI.ab(*_content(region, notes, page.marks, name), type=region.kind, facs=f"#{name}.{region.id}")
+            )
         elif not region.anchor:
-            text.append(_note(region, name))
+            text.append(_note(region, page.marks, name))
+    text.extend(_mark(mark, name) for mark in page.marks if not mark.lines)
     return etree.tostring(surface), etree.tostring(text)
 
 
@@ -44,15 +47,20 @@ def as_tei(title: str, pages: Sequence[tuple[bytes, bytes]]) -> bytes:
     return etree.tostring(document, encoding="UTF-8", xml_declaration=True)
 
 
-def _content(region: Region, notes: list[Region], page: str) -> list[etree._Element | str]:
+def _content(region: Region, notes: list[Region], marks: list[Mark], page: str) -> list[etree._Element | str]:
     parts: list[etree._Element | str] = [] if any(line.text for line in region.lines) else [region.text]
     for line in region.lines:
-        parts += ["\n", _TEI.lb(), line.text, *(_note(note, page) for note in notes if note.beside[0] is line)]
-    return parts + [_note(note, page) for note in notes if not note.beside]
+        parts += ["\n", _TEI.lb(), line.text, *(_note(note, marks, page) for note in notes if note.beside[0] is line)]
+        parts += [_mark(mark, page) for mark in marks if mark.lines and mark.lines[0] is line]
+    return parts + [_note(note, marks, page) for note in notes if not note.beside]
 
 
-def _note(note: Region, page: str) -> etree._Element:
-    return _TEI.note(*_content(note, [], page), place=_place(note), type=note.kind, facs=f"#{page}.{note.id}")
+def _note(note: Region, marks: list[Mark], page: str) -> etree._Element:
+    return _TEI.note(*_content(note, [], marks, page), place=_place(note), type=note.kind, facs=f"#{page}.{note.id}")
+
+
+def _mark(mark: Mark, page: str) -> etree._Element:
+    return _TEI.note(*[_TEI.quote(mark.passage)] * bool(mark.passage), type="mark", facs=f"#{page}.{mark.id}")
 
 
 def _place(note: Region) -> str:

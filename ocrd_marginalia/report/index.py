@@ -51,4 +51,5 @@ def _summary(page: dict[str, Any]) -> dict[str, Any]:
         del note["outline"], note["passage"]
         for line in note["lines"]:
             del line["words"]
-    return {name: page[name] for name in ("id", "key", "notes")}
+    # A run that an older release began has pages without the entry.
+    return {name: page[name] for name in ("id", "key", "notes")} | {"marks": len(page.get("marks", []))}

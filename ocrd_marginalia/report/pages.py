@@ -13,11 +13,11 @@ from ocrd_htrmix.files import read_text, write_atomically
 from ocrd_htrmix.images import read_colour, rescale
 from ocrd_htrmix.page.elements import points_text
 
-from ..results import Line, Page, Region, upright_box
+from ..results import Line, Mark, Page, Region, upright_box
 from ..segmentation.view import warp
 
 FOLDER = "pages"
-_SIDE = 2400  # px, of a page with notes; the others get half
+_SIDE = 2400  # px, of a page with notes or marks; the others get half
 _THUMBNAIL = 220
 _CROP = 1400
 
@@ -32,7 +32,7 @@ def data_file(site: Path, page_id: str) -> Path:
 
 
 def write_page_files(page: Page, scan_file: Path, site: Path) -> None:
-    side, stem = _SIDE if page.notes else _SIDE // 2, data_file(site, page.id).with_suffix("")
+    side, stem = _SIDE if page.notes or page.marks else _SIDE // 2, data_file(site, page.id).with_suffix("")
     scan = read_colour(scan_file, None if page.notes else side, (page.width, page.height))
     shown = rescale(scan, side / max(scan.shape)) if max(scan.shape) > side else scan
     _write_jpeg(Path(f"{stem}.jpg"), shown)
@@ -45,7 +45,11 @@ def write_page_files(page: Page, scan_file: Path, site: Path) -> None:
         notes.append(_region(note) | {"size": size, "matrix": matrix.T.ravel().round(5).tolist()})
     body = [_region(region) for region in page.regions if not region.is_note]
     data = {"id": page.id, "key": stem.name, "size": (page.width, page.height), "angle": page.angle}
-    write_script(stem.with_suffix(".js"), "receivePage", data | {"notes": notes, "body": body})
+    write_script(
+        stem.with_suffix(".js"),
+        "receivePage",
+        data | {"notes": notes, "marks": list(map(_mark, page.marks)), "body": body},
+    )
 
 
 def write_script(file: Path, function: str, data: object) -> None:
@@ -74,6 +78,11 @@ def _region(region: Region) -> dict[str, Any]:
     data = {"outline": points_text(region.outline), "lines": list(map(_line, region.lines))}
     details = {"kind": region.kind, "text": region.text, "confidence": region.confidence, "passage": region.passage}
     return data | details if region.is_note else data
+
+
+def _mark(mark: Mark) -> dict[str, Any]:
+    words = [points_text(word.outline) for word in mark.words]
+    return {"outline": points_text(mark.outline), "passage": mark.passage, "words": words}
 
 
 def _line(line: Line) -> dict[str, Any]:

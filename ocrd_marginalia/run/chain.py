@@ -13,6 +13,7 @@ from ocrd_htrmix.arrays import Pixels
 from ocrd_htrmix.console import progress_bar, say
 from ocrd_htrmix.errors import InputError
 from ocrd_htrmix.files import write_atomically
+from ocrd_htrmix.images import to_colour
 from ocrd_htrmix.page.documents import open_page, page_for_scan, read_document, register_page, write_page
 from ocrd_htrmix.workers import spread
 
@@ -56,9 +57,9 @@ class _Chain:
 
     def _open(self, job: Job) -> tuple[PcGtsType, Pixels]:
         if isinstance(job.source, Scan):
-            return page_for_scan(save_scan(job.source, Path(IMAGE_GROUP, job.image_id)))
+            return page_for_scan(save_scan(job.source, Path(IMAGE_GROUP, job.image_id)), to_colour)
         file = self.workspace.download_file(next(self.workspace.mets.find_files(ID=job.source)))
-        return open_page(self.workspace, file, _log)
+        return open_page(self.workspace, file, _log, to_colour)
 
 
 def run_chain(

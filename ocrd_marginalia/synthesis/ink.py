@@ -6,8 +6,10 @@ import cv2
 import numpy as np
 
 from ocrd_htrmix.arrays import Pixels
-from ocrd_htrmix.training.groundtruth import Sample
+from ocrd_htrmix.training.samples import SAMPLE_HEIGHT, Sample
 from ocrd_htrmix.training.selection import grouped
+
+LINE_HEIGHT = SAMPLE_HEIGHT
 
 
 class InkBank:
@@ -20,7 +22,8 @@ class InkBank:
         self._books = [[sample.ink for sample in lines] for lines in books.values()]
         weights = np.array([min(len(lines), 100) for lines in self._books], float)
         self._weights = weights / weights.sum()
-        self._numbers = [sample.ink for sample in samples if sample.text.strip(".").isdigit() and len(sample.text) < 5]
+        self._numbers = [sample.ink for sample in samples if sample.text.strip(".").isdigit() and len(sample.text) < 4]
+        self._figures = [sample.ink for sample in samples if _is_mostly_figures(sample.text)]
 
     def __bool__(self) -> bool:
         return bool(self._books)
@@ -35,7 +38,7 @@ class InkBank:
         chooser = random if seed is None else np.random.default_rng(seed)
         book = self._books[chooser.choice(len(self._books), p=self._weights)]
         height = len(book[0])
-        pitch = height * (random.uniform(0.75, 1) if tidy else random.uniform(0.62, 1.1))
+        pitch = height * (random.uniform(0.75, 1) if tidy else random.uniform(0.62, 1.3))
         stretch = random.uniform(0.95, 1.25) if tidy else random.uniform(0.9, 1.7)
         columns, drift = int(width * height / stretch), random.normal(0, 0.06)
         unsteady = 0 if tidy else random.uniform(0, 1.3)
@@ -52,10 +55,22 @@ class InkBank:
             np.maximum(slot, piece[:, : slot.shape[1]], out=slot)
         if not tidy and random.random() < 0.35:  # a finer pen
             canvas = cv2.addWeighted(cv2.erode(canvas, np.ones((2, 2), np.uint8)), 0.8, canvas, 0.3, 0)
+        elif random.random() < 0.15:  # a broader one, or a heavy impression
+            canvas = cv2.dilate(canvas, np.ones((2, 2), np.uint8))
         return cv2.resize(canvas, None, fx=stretch, fy=1)
 
     def number(self, random: np.random.Generator) -> Pixels | None:
-        return self._numbers[random.integers(len(self._numbers))] if self._numbers else None
+        return _words(self._numbers[random.integers(len(self._numbers))], 200, random) if self._numbers else None
+
+    def figures(self, random: np.random.Generator) -> Pixels | None:
+        """A date, a sum or the like, which looks much as a shelfmark does."""
+        if not self._figures:
+            return None
+        return _words(self._figures[random.integers(len(self._figures))], int(random.integers(100, 260)), random)
+
+
+def _is_mostly_figures(text: str) -> bool:
+    return len(text) > 3 and sum(map(str.isdigit, text)) > 0.35 * len(text)
 
 
 def _words(line: Pixels, width: int, random: np.random.Generator) -> Pixels:

@@ -25,8 +25,43 @@ _LETTERS = {
     "u": "0,10 0,10 0,2 2,0 5,4 6,10 6,10 6,1 8,0",
     "v": "0,10 0,10 3,0 3,0 6,6 6,10 6,10 9,9",
 }
+LETTERS = "".join(_LETTERS)
 _SLANT = 0.45
 _FINE = 4  # drawn this many times larger, for smooth edges
+# Figures and signs as librarians write them, 18 units high. Alternatives are parted by a semicolon.
+_FIGURES = {
+    "0": "5,18 0,14 0,3 4,0 9,4 9,15 4,18",
+    "1": "0,11 5,18 5,18 4,0; 2,18 1,0; 0,12 4,18 4,18 4,0 | 0,0 8,0",
+    "2": "0,14 4,19 9,15 6,8 0,0 0,0 4,1 10,0; 1,15 5,18 8,14 3,2 0,0 0,3 4,2 10,-1; 0,12 8,12 8,12 0,0 0,0 9,0",
+    "3": "1,16 6,19 9,14 3,10 3,10 9,8 8,1 2,-1 0,2; 0,16 8,16 8,16 3,9 3,9 9,6 6,-3 0,-4",
+    "4": "6,18 0,6 0,6 11,6 | 8,13 7,-2; 2,18 0,8 3,7 9,8 | 9,18 7,-1; 7,-1 8,18 8,18 0,5 0,5 11,6",
+    "5": "9,18 2,18 2,18 1,10 1,10 6,12 9,7 6,0 0,1; 11,18 4,16 3,11 7,6 5,-2 0,-3",
+    "6": "8,19 3,15 0,6 2,0 8,1 9,7 4,10 0,5",
+    "7": "0,17 10,18 10,18 3,-2; 0,15 1,18 1,18 10,17 10,17 3,-3 | 2,8 10,9",
+    "8": "8,16 4,19 1,15 8,5 5,-1 0,2 3,9 10,17",
+    "9": "8,15 4,18 0,14 1,9 6,10 9,17 9,17 7,3 1,-3; 8,16 3,18 0,12 4,9 8,16 8,16 6,-3",
+    "A": "0,0 7,19 7,19 11,0 | 2,7 12,8",
+    "B": "2,18 1,0 | 0,17 8,19 10,14 3,10 3,10 11,8 10,1 0,0",
+    "C": "10,15 6,19 0,13 0,3 5,-1 11,3",
+    "D": "2,18 1,0 | 0,18 9,17 12,9 8,1 0,0",
+    "F": "1,0 2,18 2,18 11,18 | 1,10 8,10",
+    "H": "1,18 0,0 | 10,18 9,0 | 0,9 11,10",
+    "L": "2,18 1,0 1,0 10,0",
+    "M": "0,0 2,18 2,18 7,5 7,5 13,18 13,18 14,0",
+    "N": "0,0 2,18 2,18 9,0 9,0 12,19",
+    "P": "2,18 1,-1 | 0,17 8,19 11,13 2,8",
+    "R": "2,18 1,0 | 0,17 8,19 10,13 2,9 2,9 6,7 11,0",
+    "S": "9,16 5,19 1,15 8,6 6,-1 0,2",
+    "V": "0,18 4,0 4,0 11,19",
+    "X": "0,18 10,0 | 10,18 0,0",
+    "Y": "0,18 5,9 | 10,18 2,-2",
+    "Z": "0,18 10,18 10,18 0,0 0,0 11,0",
+    ".": "0,0 1,1",
+    "-": "0,8 7,9",
+    "/": "0,-3 7,20",
+    "°": "2,18 0,15 2,13 4,16 2,18",
+}
+CAPITALS = "".join(filter(str.isupper, _FIGURES))
 
 
 def write(text: str, x_height: int, random: np.random.Generator) -> Pixels:
@@ -52,6 +87,49 @@ def write(text: str, x_height: int, random: np.random.Generator) -> Pixels:
     pressure = cv2.resize(random.uniform(0.6, 1, (3, 25)), canvas.shape[::-1])
     canvas = (canvas * pressure).astype(np.uint8)
     return cv2.resize(canvas, None, fx=1 / _FINE, fy=1 / _FINE, interpolation=cv2.INTER_AREA)
+
+
+def write_figures(text: str, random: np.random.Generator) -> Pixels:
+    """The ink of a number or shelfmark, for a line 48 px high. `text` has figures, `CAPITALS`, spaces and `.-/°`."""
+    strokes, left = [], 0.0
+    slant, width, gap = random.uniform(-0.1, 0.5), random.uniform(0.75, 1.25), random.uniform(1, 5)
+    for sign in text:
+        if sign == " ":
+            left += 6
+            continue
+        size, lift = random.normal((width, 1), 0.1), random.normal(0, 1)
+        parts = strokes_of(str(random.choice(_FIGURES[sign].split(";"))), 0.55, random)
+        strokes += [part * size + (left, lift) for part in parts]
+        left += max(part[:, 0].max() for part in parts) * size[0] + gap
+    upright = [np.column_stack([x + slant * y, -y]) * 1.7 for x, y in (stroke.T for stroke in strokes)]
+    return draw(upright, random.uniform(1.3, 3.8), random)[0]
+
+
+def strokes_of(course: str, tremor: float, random: np.random.Generator) -> list[Points]:
+    """The strokes of a course as `_LETTERS` has them, each point a little off. Corners stay corners."""
+    strokes = []
+    for part in course.split("|"):
+        points = np.asarray(parse_points(part))
+        is_new = np.concatenate([[True], np.diff(points, axis=0).any(1)])
+        strokes.append(points + random.normal(0, tremor, points.shape)[np.cumsum(is_new) - 1])
+    return strokes
+
+
+def draw(strokes: list[Points], width: float, random: np.random.Generator) -> tuple[Pixels, Points]:
+    """The ink that a nib `width` px wide leaves along `strokes`, and where its top left corner lies."""
+    origin = np.floor(np.vstack(strokes).min(0) - width - 2)
+    size = np.ceil(np.vstack(strokes).max(0) + width + 2 - origin).astype(int)
+    canvas = np.zeros(2 * size[::-1], np.uint8)
+    courses = [(_rounded(stroke) - origin) * 2 for stroke in strokes]
+    # A broad nib is a round one that is dragged sideways.
+    edge = random.uniform(0, 0.8) * width * np.array([0.8, -0.6])
+    thickness = max(1, round(2 * (width - float(np.abs(edge).max()))))
+    for shift in np.linspace(-1, 1, 5):
+        shifted = [((course + shift * edge) * 8).astype(np.int32) for course in courses]
+        cv2.polylines(canvas, shifted, False, (255,), thickness, cv2.LINE_AA, 3)
+    ink = cv2.resize(canvas, size, interpolation=cv2.INTER_AREA)
+    pressure = random.uniform(random.uniform(0.35, 0.9), 1, size[::-1] // 14 + 2).astype(np.float32)
+    return cv2.GaussianBlur((ink * cv2.resize(pressure, size)).astype(np.uint8), (0, 0), 0.6), origin
 
 
 def _rounded(points: Points) -> Points:

@@ -44,7 +44,7 @@ def sample_page(number: int) -> SamplePage:
         + cv2.resize(random.normal(0, 4, (9, 7)), _SIZE[::-1], interpolation=cv2.INTER_CUBIC)
         + random.normal(0, 2, _SIZE)
     )
-    canvas = Canvas(paper.clip(0, 255).astype(np.uint8), [])
+    canvas = Canvas(np.dstack([paper.clip(0, 255).astype(np.uint8)] * 3), [])
     font = ImageFont.load_default(29)
     rows = []
     for text in textwrap.wrap(_PROSE * 5, 54)[3 * number % 20 :][:29]:

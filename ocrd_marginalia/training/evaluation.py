@@ -13,7 +13,7 @@ from ocrd_htrmix.store import StoredModel
 from ocrd_htrmix.training.sources import Source
 
 from ..detection.classes import NOTES, Detection, Kind
-from ..detection.detector import Detector, load_network, settle
+from ..detection.detector import Detector
 from ..detection.scores import PageResult, paper_iou, summary
 from .labels import zone_kind
 from .pages import is_note, iterate_pages
@@ -22,7 +22,7 @@ Figures = dict[str, dict[str, float | None]]
 
 
 def evaluate_detector(sources: Sequence[Source], model: StoredModel | Path, threshold: float, device: str) -> Figures:
-    detector = Detector(load_network(model), pick_device(device))
+    detector = Detector.load(model, pick_device(device))
     groups = {"all": NOTES, "handwritten": (Kind.HANDWRITTEN,), "printed": (Kind.PRINTED,)}
     results: dict[str, list[PageResult]] = {name: [] for name in groups}
     with progress_bar("detecting", None) as advance:
@@ -32,11 +32,13 @@ def evaluate_detector(sources: Sequence[Source], model: StoredModel | Path, thre
                 for z in page.zones
                 if is_note(z) and z.outline is not None
             ]
-            candidates = detector.candidates(read_colour(page.image) if detector.wants_colour else page.grey)
-            settled = settle(candidates, 0)
+            scan = read_colour(page.image, size=page.size)
+            candidates = detector.candidates(scan)
+            settled = detector.detect(scan, 0, candidates)
+            proposed = settled if detector.inspector else candidates
             for name, kinds in groups.items():
                 boxes = np.reshape([note.box for note in truth if note.kind in kinds], (-1, 4))
-                iou = paper_iou(boxes, [found for found in candidates if found.kind in kinds], page.grey.shape)
+                iou = paper_iou(boxes, [found for found in proposed if found.kind in kinds], page.grey.shape)
                 results[name].append(PageResult(boxes, [found for found in settled if found.kind in kinds], iou))
             advance()
     return {name: summary(pages, threshold) for name, pages in results.items()}

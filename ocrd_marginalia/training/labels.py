@@ -1,18 +1,24 @@
 """Turns a page's zones into the detector's boxes."""
 
+import re
 from dataclasses import replace
 
 import cv2
 import numpy as np
+import shapely
 
-from ocrd_htrmix.geometry import bounds
-from ocrd_htrmix.images import darkness
+from ocrd_htrmix.arrays import Pixels, Points
+from ocrd_htrmix.geometry import baseline_pitch, bounds, fit_outlines
+from ocrd_htrmix.images import darkness, read_colour
 from ocrd_htrmix.layout import Zone
 
-from ..detection.boxes import gaps, joined
-from ..detection.classes import Detection, Kind, kind_named
-from ..synthesis.pages import LabelledPage
+from ..detection.boxes import box_area, gaps, joined, shared_area
+from ..detection.classes import PEN, Detection, Kind, kind_named
+from ..synthesis.pages import LabelledPage, packed
 from .pages import AnnotatedPage, is_note
+
+_DESCENT = 0.24  # of a printed line's height
+_SLIM = 0.012  # of the page's height; a zone so slim holds little but its mark
 
 
 def zone_kind(zone: Zone, unmarked_notes: Kind) -> Kind:
@@ -26,15 +32,58 @@ def zone_kind(zone: Zone, unmarked_notes: Kind) -> Kind:
 def label(page: AnnotatedPage, unmarked_notes: Kind, is_print: bool) -> LabelledPage:
     """`unmarked_notes` is the kind of the notes that have no `production`."""
     objects = [
-        Detection(zone_kind(zone, unmarked_notes), bounds(zone.outline))
+        Detection(zone_kind(zone, unmarked_notes), bounds(zone.outline), outline=zone.outline)
         for zone in page.zones
         if zone.outline is not None
     ]
     objects = [found for found in objects if (found.box[2:] - found.box[:2]).min() >= 3]
     blocks = _columns([found for found in objects if found.kind == Kind.TEXT], 0.025 * len(page.grey))
-    objects = [found for found in objects if found.kind != Kind.TEXT] + blocks
-    is_print = is_print or any(found.kind == Kind.PRINTED for found in objects)
-    return LabelledPage(page.book, page.grey, objects + _unlabelled_text(page, objects), is_print)
+    objects = [
+        replace(found, outline=_pen_outline(found, page.grey, blocks)) for found in objects if found.kind != Kind.TEXT
+    ]
+    objects += [replace(block, outline=None) for block in blocks]
+    productions = {zone.production for zone in page.zones if zone_kind(zone, Kind.UNKNOWN) == Kind.TEXT}
+    is_print = is_print or productions == {"printed"} or any(found.kind == Kind.PRINTED for found in objects)
+    is_manuscript = not is_print and bool(productions) and all(own.startswith("handwritten") for own in productions)
+    size = page.grey.shape[::-1]
+    scan = packed(cv2.resize(read_colour(page.image, max(size), page.size), size, interpolation=cv2.INTER_AREA))
+    baselines = _running_lines(page)
+    objects += _unlabelled_text(page, objects)
+    return LabelledPage(page.book, scan, objects, is_print, is_manuscript, baselines, baseline_pitch(baselines))
+
+
+def _running_lines(page: AnnotatedPage) -> list[Points]:
+    """The level baselines of the text blocks. A line that has only an outline gets one from that."""
+    baselines = []
+    for line in (line for zone in page.zones if zone_kind(zone, Kind.UNKNOWN) == Kind.TEXT for line in zone.lines):
+        baseline = line.baseline
+        if baseline is None and line.outline is not None:
+            left, top, right, bottom = bounds(line.outline)
+            baseline = np.array([(x, bottom - _DESCENT * (bottom - top)) for x in (left, right)])
+        if baseline is not None and not re.search("interlinear|handwritten|dropcapital", line.kind.lower()):
+            width, height = np.ptp(baseline, axis=0)
+            baselines += [baseline[np.argsort(baseline[:, 0])].astype(float)] if width > 5 * height + 8 else []
+    return baselines
+
+
+def _pen_outline(found: Detection, grey: Pixels, blocks: list[Detection]) -> Points | None:
+    """The part of a note's or mark's zone that holds its ink: people draw zones loosely. None if that is unknown."""
+    if found.kind not in PEN or found.outline is None:
+        return None
+    if found.kind == Kind.MARK and any(shared_area(found.box, o.box) > box_area(found.box) / 2 for o in blocks):
+        is_slim = (found.box[2:] - found.box[:2]).min() < _SLIM * len(grey)
+        return found.outline if is_slim else None
+    left, top, right, bottom = np.maximum(found.box, 0).astype(int)
+    if not (part := grey[top:bottom, left:right]).size:
+        return found.outline
+    ink = cv2.blur(darkness(part, 15), (2, 2))
+    ink *= cv2.fillPoly(np.zeros_like(ink), [(found.outline - (left, top)).astype(np.int32)], (1,))
+    points = cv2.findNonZero((ink > np.clip(0.4 * ink.max(), 10, 45)).astype(np.uint8))
+    if points is None:
+        return found.outline
+    hull = shapely.MultiPoint(cv2.convexHull(points).reshape(-1, 2) + (left, top)).convex_hull.buffer(1, quad_segs=1)
+    tight = fit_outlines([found.outline], hull)[0]
+    return found.outline if tight is None else tight.astype(float)
 
 
 def _columns(blocks: list[Detection], reach: float) -> list[Detection]:

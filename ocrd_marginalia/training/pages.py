@@ -27,6 +27,7 @@ class AnnotatedPage:
     image: Path
     grey: Pixels
     zones: list[Zone]  # in the pixels of `grey`
+    size: tuple[int, int]  # of the image, as the annotation gives it
 
 
 def iterate_pages(
@@ -92,4 +93,6 @@ def _load(book: str, layout: Layout, longest: int | None) -> AnnotatedPage | str
         )
         for zone in layout.zones
     ]
-    return AnnotatedPage(book, image_of(layout) or layout.file, grey, zones)
+    return AnnotatedPage(
+        book, image_of(layout) or layout.file, grey, zones, (round(layout.size[0]), round(layout.size[1]))
+    )

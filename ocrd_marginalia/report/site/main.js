@@ -3,7 +3,10 @@
 
 let collection, onlyWithNotes = false;
 
-const isListed = (page) => page.notes.length || !onlyWithNotes;
+const isListed = (page) => page.notes.length || page.marks || !onlyWithNotes;
+
+const tracesOn = (page) =>
+  [[page.notes.length, "note"], [page.marks, "mark"]].filter(([count]) => count).map((pair) => counted(...pair)).join(", ");
 
 function overview() {
   const annotated = collection.pages.filter((page) => page.notes.length);
@@ -12,14 +15,17 @@ function overview() {
   const filter = html("input", { type: "checkbox", onchange: () => { onlyWithNotes = filter.checked; route(); } });
   filter.checked = onlyWithNotes;
   const cards = collection.pages.filter(isListed).map((page) =>
-    html("a", { href: `#page/${page.key}`, class: page.notes.length ? "card annotated" : "card" },
+    html("a", { href: `#page/${page.key}`, class: tracesOn(page) ? "card annotated" : "card" },
       html("img", { loading: "lazy", src: `pages/${page.key}-small.jpg`, alt: "" }),
       html("span", {}, page.label),
-      page.notes.length ? html("b", {}, counted(page.notes.length, "note")) : []));
+      tracesOn(page) ? html("b", {}, tracesOn(page)) : []));
+  const marked = collection.pages.filter((page) => page.marks);
+  const marks = marked.reduce((sum, page) => sum + page.marks, 0);
   const summary = `${counted(notes.length, "note")} (${handwritten.toLocaleString("en")} handwritten) ` +
-    `on ${annotated.length.toLocaleString("en")} of ${counted(collection.pages.length, "page")}`;
+    `on ${annotated.length.toLocaleString("en")} of ${counted(collection.pages.length, "page")}` +
+    (marks ? `; ${counted(marks, "pen mark")} on ${counted(marked.length, "page")}` : "");
   return html("section", {},
-    html("p", { class: "summary" }, summary, html("label", {}, filter, "only pages with notes")),
+    html("p", { class: "summary" }, summary, html("label", {}, filter, "only pages with notes or marks")),
     html("div", { class: "cards" }, cards));
 }
 

@@ -1,7 +1,7 @@
-// One page: the scan with zoom and overlays, and its notes beside it.
+// One page: the scan with zoom and overlays, and its notes and pen marks beside it.
 "use strict";
 
-const layers = { note: true, line: false, word: false };
+const layers = { note: true, mark: true, line: false, word: false };
 
 const awaitedPages = new Map();
 
@@ -62,26 +62,40 @@ function noteCard(page, note, number, select) {
     note.passage ? html("blockquote", {}, note.passage) : []);
 }
 
+// The crop is a view of the page's own picture, wide enough for the words that are marked.
+function markCard(page, mark, turn, onclick) {
+  const [width, height] = page.size, box = widened(boxOf([mark.outline, ...mark.words].join(" "), turn), 0.01 * height);
+  return html("article", {},
+    html("p", { class: "quiet" }, "pen mark"),
+    svg("svg", { class: "mark-crop", viewBox: box.join(" "), role: "img", "aria-label": "The mark on the scan", onclick },
+      svg("image", { href: `pages/${page.key}.jpg`, width, height, preserveAspectRatio: "none", transform: turn })),
+    mark.passage ? html("blockquote", {}, mark.passage) : []);
+}
+
 async function pageView(key, selected, places = "") {
   const index = collection.pages.findIndex((page) => page.key === key);
   if (index < 0) return html("p", { class: "summary" }, "There is no such page.");
   const page = await loadPage(key), [width, height] = page.size, turn = new DOMMatrix().rotate(page.angle);
   const lines = [...page.notes, ...page.body].flatMap((region) => region.lines);
   const shapes = (kind, outlines) => outlines.map((points) => svg("polygon", { class: kind, points }));
-  const noteShapes = shapes("note", page.notes.map((note) => note.outline));
+  const marks = page.marks ?? [], traces = [...page.notes, ...marks];
+  const traceShapes = [
+    ...shapes("note", page.notes.map((note) => note.outline)), ...shapes("mark", marks.map((mark) => mark.outline))];
   const picture = svg("svg", { class: "scan" }, svg("g", { transform: turn },
     svg("image", { href: `pages/${key}.jpg`, width, height, preserveAspectRatio: "none" }),
-    shapes("word", lines.flatMap((line) => line.words)), shapes("line", lines.map((line) => line.outline)), noteShapes,
+    shapes("word", lines.flatMap((line) => line.words)), shapes("line", lines.map((line) => line.outline)), traceShapes,
     shapes("found", page.notes[selected] ? hitOutlines(page, page.notes[selected], places) : [])));
   const whole = boxOf(`0,0 ${width},0 ${width},${height} 0,${height}`, turn), view = zoomable(picture, whole);
 
   function select(number, zooms = true) {
     cards.forEach((card, k) => card.classList.toggle("selected", k === number));
     cards[number].scrollIntoView({ block: "nearest" });
-    if (zooms) view.show(widened(boxOf(page.notes[number].outline, turn), 0.12 * height));
+    if (zooms) view.show(widened(boxOf(traces[number].outline, turn), 0.12 * height));
   }
-  const cards = page.notes.map((note, number) => noteCard(page, note, number, select));
-  noteShapes.forEach((shape, number) => { shape.onclick = () => select(number, false); });
+  const cards = [
+    ...page.notes.map((note, number) => noteCard(page, note, number, select)),
+    ...marks.map((mark, number) => markCard(page, mark, turn, () => select(page.notes.length + number)))];
+  traceShapes.forEach((shape, number) => { shape.onclick = () => select(number, false); });
   if (cards[selected]) requestAnimationFrame(() => select(Number(selected)));
 
   const switches = Object.keys(layers).map((layer) => {

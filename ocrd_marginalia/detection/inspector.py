@@ -1,0 +1,138 @@
+"""The stages that work in colour: the pen map adds finds, each find gets a second look, and the evidence is weighed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from torch import nn
+
+from ocrd_htrmix.arrays import Floats, Pixels, Points
+from ocrd_htrmix.errors import InputError
+from ocrd_htrmix.hardware import autocast, prepare_for_inference
+from ocrd_htrmix.store import DESCRIPTION, StoredModel
+
+from ..contrast import PAPER, balance_table
+from .classes import Detection, Kind
+from .finds import Find, gather_finds
+from .look import CLOSEST_SIDE, Ink, LookNet, window_on
+from .penmap import CELL, MULTIPLE, PenMapNet, Spot, map_scale
+
+Calibration = Mapping[str, Sequence[float]]
+"""For each case, the weights of a logistic regression on `Evidence.clues`."""
+
+NOTE_ON_PRINT, NOTE_IN_MANUSCRIPT, MARK = "note on print", "note in manuscript", "mark"
+UNCALIBRATED: Calibration = {
+    NOTE_ON_PRINT: (-1.5, 0.6, 0.5, 0.2, 1),
+    NOTE_IN_MANUSCRIPT: (-1, 0.3, 0.4, 0.6, 1),
+    MARK: (-1.5, 0.6, 0.5, 0, 0),
+}
+_MANUSCRIPT = 0.04  # the share of a page that is running hand, from which it counts as a manuscript
+_SUREST = 0.99  # no stage is believed beyond this
+_WINDOWS_AT_ONCE = 16
+
+
+class InspectorNets(nn.Module):
+    role = "inspector"  # of their file in a model folder
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.pen_map, self.look = PenMapNet(), LookNet()
+
+
+@dataclass(frozen=True)
+class Evidence:
+    found: Detection
+    case: str
+    clues: Floats  # 1, the log odds of the second look, of the map and of the Faster R-CNN, and their agreement
+
+
+def load_inspector(model: StoredModel | Path) -> tuple[InspectorNets, Calibration] | None:
+    """None for a model that is a Faster R-CNN alone."""
+    if isinstance(model, Path) or model.file(InspectorNets.role) is None:
+        return None
+    networks = InspectorNets()
+    model.load_into(networks, InspectorNets.role)
+    try:
+        shapes = {case: len(weights) for case, weights in UNCALIBRATED.items()}
+        return networks, {
+            case: np.array(model["calibration"][case], float).reshape(n).tolist() for case, n in shapes.items()
+        }
+    except (KeyError, TypeError, ValueError):
+        raise InputError(f"{model.folder / DESCRIPTION}: the entry 'calibration' is damaged") from None
+
+
+class _CloseView:
+    """A page in RGB, no larger than the second look has use for."""
+
+    def __init__(self, page: Pixels) -> None:
+        pixels = _halved_down_to(page, CLOSEST_SIDE)
+        self.pixels = pixels if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
+        self.table = balance_table(self.pixels)
+        self._shrink = np.tile(np.divide(pixels.shape[1::-1], page.shape[1::-1]), 2)
+
+    def window(self, box: Points) -> Pixels:
+        return window_on(self.pixels, self.table, box * self._shrink)
+
+
+class Inspector:
+    def __init__(self, networks: InspectorNets, calibration: Calibration, device: torch.device) -> None:
+        self._networks, self._calibration, self._device = prepare_for_inference(networks, device), calibration, device
+
+    def __call__(self, page: Pixels, candidates: Sequence[Detection]) -> list[Detection]:
+        """All that may be a handwritten note or a pen mark, with calibrated confidences."""
+        return [weighed(evidence, self._calibration) for evidence in self.evidence(page, candidates)]
+
+    @torch.no_grad()
+    def evidence(self, page: Pixels, candidates: Sequence[Detection]) -> list[Evidence]:
+        """`page` is RGB or grey, and `candidates` are the Faster R-CNN's."""
+        view = _CloseView(page)
+        spots, size = self._map(view.pixels, view.table)
+        is_manuscript = (spots[Spot.RUNNING_HAND] > 0.5).mean() > _MANUSCRIPT
+        finds = gather_finds(candidates, spots, CELL * np.divide(page.shape[1::-1], size), is_manuscript)
+        inks = self._look([view.window(find.found.box) for find in finds])
+        note_case = NOTE_IN_MANUSCRIPT if is_manuscript else NOTE_ON_PRINT
+        return [_evidence(find, ink, note_case) for find, ink in zip(finds, inks, strict=True)]
+
+    @torch.no_grad()
+    def emptiness(self, page: Pixels, boxes: Sequence[Points]) -> Floats:
+        """For each box the probability that nothing was printed or written there."""
+        return np.array(self._look(list(map(_CloseView(page).window, boxes))))[:, Ink.NOTHING]
+
+    def _map(self, page: Pixels, table: Pixels) -> tuple[Floats, Points]:
+        """The probabilities of each `Spot`, and the size to which the page was scaled for them."""
+        width, height = size = np.maximum(np.multiply(page.shape[1::-1], map_scale(page.shape)), 1).astype(int)
+        padded = np.full((1, *(-(-size[::-1] // MULTIPLE) * MULTIPLE), 3), PAPER, np.uint8)
+        padded[0, :height, :width] = cv2.LUT(cv2.resize(_halved_down_to(page, np.sqrt(size.prod())), size), table)
+        with autocast(self._device):
+            scores = self._networks.pen_map(torch.from_numpy(padded).to(self._device))
+        return scores[0, :, : -(-height // CELL), : -(-width // CELL)].contiguous().softmax(0).cpu().numpy(), size
+
+    def _look(self, windows: list[Pixels]) -> list[Floats]:
+        inks: list[Floats] = []
+        for start in range(0, len(windows), _WINDOWS_AT_ONCE):
+            batch = torch.from_numpy(np.stack(windows[start : start + _WINDOWS_AT_ONCE])).to(self._device)
+            with autocast(self._device):
+                inks += list(self._networks.look(batch).softmax(1).cpu().numpy())
+        return inks
+
+
+def weighed(evidence: Evidence, calibration: Calibration) -> Detection:
+    return replace(evidence.found, confidence=float(1 / (1 + np.exp(-evidence.clues @ calibration[evidence.case]))))
+
+
+def _evidence(find: Find, ink: Floats, note_case: str) -> Evidence:
+    is_mark = find.found.kind == Kind.MARK
+    odds = np.clip([ink[Ink.MARK if is_mark else Ink.HANDWRITING], find.mapped, find.boxed], 1 - _SUREST, _SUREST)
+    clues = np.array([1, *np.log(odds / (1 - odds)), find.agreement])
+    return Evidence(find.found, MARK if is_mark else note_case, clues * ((1, 1, 1, 0, 0) if is_mark else 1))
+
+
+def _halved_down_to(page: Pixels, side: float) -> Pixels:
+    """Halved while its area stays near that of a square of `side`: halving is quick, and leaves no aliasing."""
+    while np.sqrt(page.shape[0] * page.shape[1]) > 1.7 * side and min(page.shape[:2]) > 1:
+        half = page.shape[1] // 2, page.shape[0] // 2
+        page = cv2.resize(page[: 2 * half[1], : 2 * half[0]], half, interpolation=cv2.INTER_AREA)
+    return page

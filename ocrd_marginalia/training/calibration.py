@@ -1,0 +1,79 @@
+"""Fits the weights that turn the stages' evidence into a confidence, on pages that they have not seen."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ocrd_htrmix.arrays import Floats, Pixels
+from ocrd_htrmix.console import progress_bar
+from ocrd_htrmix.geometry import bounds
+
+from ..detection.boxes import box_area, box_iou, shared_area
+from ..detection.classes import Detection, Kind
+from ..detection.detector import Detector
+from ..detection.inspector import MARK, UNCALIBRATED, Calibration, Evidence
+from ..synthesis.pages import LabelledPage, Synthesiser
+from .lessons import worn
+
+# A synthesised page has several notes, and most real ones have none. This keeps the odds those of a collection.
+_SYNTHETIC_WEIGHT = 0.1
+_FIRMNESS = 2  # of the starting weights, in finds; a case with few examples stays near them
+_NEWTON_STEPS = 30
+
+Example = tuple[Evidence, bool, float]  # with whether the find is right, and its weight
+
+
+def calibrate(
+    detector: Detector, pages: Sequence[LabelledPage], synthesiser: Synthesiser | None, seed: int
+) -> Calibration:
+    examples: list[Example] = []
+    random = np.random.default_rng(seed)
+    with progress_bar("calibrating", len(pages)) as advance:
+        for page in pages:
+            examples += _examples(detector, page, page.pixels(), page.objects, 1)
+            if synthesiser:
+                canvas = synthesiser(page, random)
+                examples += _examples(detector, page, worn(canvas, random), canvas.objects, _SYNTHETIC_WEIGHT)
+            advance()
+    return fit_calibration(examples)
+
+
+def fit_calibration(examples: Sequence[Example]) -> Calibration:
+    calibration = {}
+    for case, start in UNCALIBRATED.items():
+        own = [(evidence.clues, right, weight) for evidence, right, weight in examples if evidence.case == case]
+        fitted = _logistic_regression(*map(np.array, zip(*own, strict=True)), start=np.array(start)) if own else start
+        calibration[case] = np.round(fitted, 4).tolist()
+    return calibration
+
+
+def _examples(
+    detector: Detector, page: LabelledPage, pixels: Pixels, truth: Sequence[Detection], weight: float
+) -> Iterator[Example]:
+    assert detector.inspector
+    for evidence in detector.inspector.evidence(pixels, detector.candidates(pixels)):
+        right = is_right(evidence.found, truth)
+        if right is not None and not (evidence.case == MARK and page.is_manuscript):  # nobody labels marks there
+            yield evidence, right, weight
+
+
+def is_right(found: Detection, truth: Sequence[Detection]) -> bool | None:
+    """A note must match a true one, and a mark touch one. None for the wrong kind of pen trace, or unlabelled ink."""
+    for true in (true for true in truth if true.kind == found.kind):
+        boxes = [true.box] if true.outline is None else [true.box, bounds(true.outline)]
+        if max(box_iou(found.box, box) for box in boxes) >= (0.5 if found.kind == Kind.HANDWRITTEN else 1e-9):
+            return True
+    others = Kind.UNKNOWN, Kind.MARK if found.kind == Kind.HANDWRITTEN else Kind.HANDWRITTEN
+    excused = sum(shared_area(found.box, true.box) for true in truth if true.kind in others)
+    return None if excused > box_area(found.box) / 3 else False
+
+
+def _logistic_regression(clues: Floats, right: Floats, weights: Floats, *, start: Floats) -> Floats:
+    fitted = start.astype(float)
+    for _ in range(_NEWTON_STEPS):
+        said = 1 / (1 + np.exp(-clues @ fitted))
+        slope = clues.T @ (weights * (said - right)) + _FIRMNESS * (fitted - start)
+        curvature = clues.T * (weights * said * (1 - said)) @ clues + _FIRMNESS * np.eye(len(start))
+        step = np.linalg.solve(curvature, slope)
+        fitted -= step / max(1, np.abs(step).max())
+    return fitted
