@@ -5,6 +5,7 @@ from xml.sax.saxutils import escape
 
 import pytest
 from helpers import assert_valid, invoke, make_workspace, regions_xml, snapshot
+from test_marks import marked_page_xml
 
 from ocrd_htrmix.cli import main as htrmix
 from ocrd_marginalia.cli import main as marginalia
@@ -54,6 +55,18 @@ def test_a_page_shows_its_notes_with_zoom_and_overlays(tab, read_book):
     width = tab.locator("polygon.word").first.bounding_box()["width"]
     tab.keyboard.press("+")
     assert tab.locator("polygon.word").first.bounding_box()["width"] > 1.3 * width
+
+
+def test_pen_marks_are_counted_outlined_and_shown_with_their_words(tab, tmp_path, sample):
+    open_report(tab, make_workspace(tmp_path, sample.grey, marked_page_xml()), "-I", "IN")
+    tab.get_by_label("only pages with notes or marks").check()
+    assert tab.inner_text(".card b") == "3 marks" and "3 pen marks on 1 page" in tab.inner_text(".summary")
+    tab.click(".card")
+    assert tab.inner_text("blockquote") == "principio erat" and tab.locator(".mark-crop").count() == 3
+    tab.locator("polygon.mark").nth(1).click()
+    assert tab.inner_text("article.selected blockquote").startswith("et verbum")
+    tab.get_by_label("marks").uncheck()
+    assert not tab.locator("polygon.mark").first.is_visible()
 
 
 def test_search_forgives_an_error_and_marks_the_word_on_the_scan(tab, read_book):

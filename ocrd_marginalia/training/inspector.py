@@ -17,7 +17,8 @@ from .feed import Batches, fed
 from .lessons import Lesson, lesson_from
 from .turns import page_shares
 
-_PAGES = {"cpu": 1, "cuda": 12}  # in a part batch
+_PAGES = {"cpu": 2, "cuda": 12}  # in a part batch
+_WHOLE_PAGES = 5  # a CPU has time for them in one part batch of so many
 _PRINT_SHARE = 0.68  # of the turns: handwriting on print is what we seek, and print comes in more kinds
 _MAP_WEIGHT = 8  # of its mean loss per cell, which is small because most cells are plain
 _DOUBT = 0.02  # label smoothing; without it the second look is sure of everything
@@ -37,8 +38,9 @@ def train_inspector(
     def make(number: int) -> Lesson:
         random = np.random.default_rng([plan.seed, number])
         chosen = [pages[k] for k in random.choice(len(pages), _PAGES[device.type], p=shares)]
-        lessons = [lesson_from(page, synthesiser(page, random), random) for page in chosen]
-        return Lesson(*map(np.stack, zip(*lessons, strict=True)))
+        whole = device.type != "cpu" or number % _WHOLE_PAGES == 0
+        lessons = [lesson_from(page, synthesiser(page, random), random, whole) for page in chosen]
+        return Lesson(*map(np.concatenate, zip(*lessons, strict=True)))
 
     with fed(make, 0 if device.type == "cpu" else core_count() - 1) as batches:
         fit(networks, LessonLoss(batches, keep_statistics), None, plan, checkpoint)
@@ -54,10 +56,10 @@ class LessonLoss:
             if isinstance(module, nn.BatchNorm2d):
                 module.eval()
         device = next(networks.parameters()).device
-        page, spots, weights, windows, inks = (torch.from_numpy(part).to(device) for part in self._batches(number))
-        looks = networks.look(windows.flatten(0, 1)).log_softmax(1)
-        look_loss = -(1 - _DOUBT) * _log_allowed(looks, inks.flatten()).mean() - _DOUBT * looks.mean()
-        return look_loss + _map_loss(networks.pen_map(page).log_softmax(1), spots, weights)
+        frames, spots, weights, windows, inks = (torch.from_numpy(part).to(device) for part in self._batches(number))
+        looks = networks.look(windows).log_softmax(1)
+        look_loss = -(1 - _DOUBT) * _log_allowed(looks, inks).mean() - _DOUBT * looks.mean()
+        return look_loss + _map_loss(networks.pen_map(frames).log_softmax(1), spots, weights)
 
 
 def _log_allowed(scores: Tensor, labels: Tensor) -> Tensor:

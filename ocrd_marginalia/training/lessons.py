@@ -19,8 +19,9 @@ from ..synthesis.canvas import Canvas
 from ..synthesis.pages import LabelledPage
 from .scanning import scanned
 
-FRAME = 1088, 768  # rows and columns of the part of a page that the map is shown
-WINDOWS = 12  # for the second look, from each page
+_PAGE_FRAME, _DETAIL_FRAME = (1088, 768), (384, 384)  # rows and columns of what the map is shown
+_DETAILS = 3
+WINDOWS = 9  # for the second look, from each page
 _TEXT_KINDS = Kind.TEXT, Kind.PAGE_NUMBER, Kind.HEADER, Kind.CATCHWORD
 # The weights of cells, against 1 for plain paper and print.
 _LURE_WEIGHT, _GAP_WEIGHT, _PEN_WEIGHTS = 4, 12, (3, 14)
@@ -31,7 +32,7 @@ _USUAL_NOTE = 12_000  # cells; smaller notes and marks weigh more for each cell
 class Lesson(NamedTuple):
     """Labels are sets of classes, one bit for each: ground truth often says only what something is not."""
 
-    page: Pixels
+    frames: Pixels
     spots: Pixels
     weights: Pixels
     windows: Pixels
@@ -42,16 +43,20 @@ def any_of(*classes: int) -> int:
     return sum(1 << value for value in classes)
 
 
-def lesson_from(page: LabelledPage, canvas: Canvas, random: np.random.Generator) -> Lesson:
+def lesson_from(page: LabelledPage, canvas: Canvas, random: np.random.Generator, whole: bool = True) -> Lesson:
+    """The map is shown the `whole` page, or some details of it, which teach as much of pens for half the work."""
     pixels = worn(canvas, random)
     table = balance_table(pixels)
-    matrix = _framing(canvas, random)
-    framed = cv2.warpAffine(cv2.LUT(pixels, table), matrix, FRAME[::-1], borderValue=(PAPER,) * 3)
-    spots, weights = map_labels(page, canvas, matrix / CELL, np.array(FRAME) // CELL)
+    balanced, frame, views = cv2.LUT(pixels, table), np.array(_PAGE_FRAME if whole else _DETAIL_FRAME), []
+    for _ in range(1 if whole else _DETAILS):
+        matrix = _framing(canvas, frame, None if whole else _point_of_interest(canvas, random), random)
+        framed = cv2.warpAffine(balanced, matrix, frame[::-1], borderValue=(PAPER,) * 3)
+        views.append((framed, *map_labels(page, canvas, matrix / CELL, frame // CELL)))
+    frames, spots, weights = map(np.stack, zip(*views, strict=True))
     windows, inks = np.full((WINDOWS, *WINDOW, 4), PAPER, np.uint8), np.full(WINDOWS, any_of(*Ink), np.uint8)
     for k, (box, allowed) in enumerate(_finds(page, canvas, random)):
         windows[k], inks[k] = window_on(pixels, table, box, np.exp(random.normal(0, 0.15))), allowed
-    return Lesson(framed, spots, weights, windows, inks)
+    return Lesson(frames, spots, weights, windows, inks)
 
 
 def worn(canvas: Canvas, random: np.random.Generator) -> Pixels:
@@ -69,12 +74,27 @@ def _unless_faded(found: Detection, pixels: Pixels) -> Detection:
     return found if is_visible else Detection(Kind.UNKNOWN, found.box)
 
 
-def _framing(canvas: Canvas, random: np.random.Generator) -> Points:
+def _point_of_interest(canvas: Canvas, random: np.random.Generator) -> Points:
+    kinds = [PEN, PEN, (Kind.BACKGROUND, Kind.PRINTED), ()][random.integers(4)]
+    boxes = [found.box for found in canvas.objects if found.kind in kinds] or [
+        np.array([0, 0, canvas.width, canvas.height])
+    ]
+    box = boxes[random.integers(len(boxes))]
+    return box[:2] + random.random(2) * (box[2:] - box[:2])
+
+
+def _framing(canvas: Canvas, frame: Points, point: Points | None, random: np.random.Generator) -> Points:
+    """From the page to a frame that holds `point`; or else as much of the page as it can."""
     scale = map_scale(canvas.pixels.shape) * np.exp(random.uniform(-0.3, 0.2))
-    middle = np.array([canvas.width, canvas.height]) / 2
+    middle, half = np.array([canvas.width, canvas.height]) / 2, frame[::-1] / 2
     matrix = cv2.getRotationMatrix2D(middle.tolist(), random.normal(0, 0.7), scale)
-    slack = np.array(FRAME[::-1]) / 2 - middle * scale
-    matrix[:, 2] += np.array(FRAME[::-1]) / 2 - middle + slack * np.clip(random.uniform(-2, 2, 2), -1, 1)
+    slack = np.abs(half - middle * scale)
+    shift = (
+        slack * random.uniform(-2, 2, 2)
+        if point is None
+        else (middle - point) * scale + half * random.uniform(-0.6, 0.6, 2)
+    )
+    matrix[:, 2] += half - middle + np.clip(shift, -slack, slack)
     return matrix
 
 
