@@ -14,7 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from corpus import HERE, MAX_IMAGE_BYTES, annotations, clone, link, table, transcriptions
+from corpus import HERE, MAX_IMAGE_BYTES, annotations, clone, link, table
 from lxml import etree
 from PIL import Image, ImageDraw, ImageFont
 
@@ -30,10 +30,16 @@ from ocrd_marginalia.training.pages import is_note
 NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
 PIXELS = 1_500_000
 # More pages of one book teach little that is new, but rare false alarms need many to show.
-PLAIN_PAGES = {"training/prints": 8, "validation/prints": 24, "training/manuscripts": 1, "validation/manuscripts": 1}
+# Manuscript pages without a labelled note often have unlabelled ones, which would mislead the calibration.
+PLAIN_PAGES = {"training/prints": 8, "validation/prints": 24, "training/manuscripts": 1, "validation/manuscripts": 0}
 PAGES_WITH_NOTES = 14
 PAGES_FOR_LINES = 30
 VALIDATION_SHARE = 6  # one book in so many
+MORE_HANDS = (
+    "nauman-riaz/DHSD",
+    "PSL-Chartes-HTR-Students/HN2021-ChateauChavigny",
+    "PSL-Chartes-HTR-Students/HN2021-Memorials_Jane_Lathrop_Stanford",
+)
 LABELS = {
     "note": ("marginalia", "handwritten-cursive"),
     "printed": ("marginalia", "printed"),
@@ -80,6 +86,7 @@ def write_book(folder: Path, target: Path, labels: list[dict[str, str]]) -> None
     special = [page for page in pages if any(map(is_special, page[1].zones))]
     plain = [page for page in pages if not any(map(is_special, page[1].zones))]
     most = PLAIN_PAGES["/".join(target.parts[-3:-1])]
+    special = special if most else [page for page in special if any(map(is_note, page[1].zones))]
     for stem, layout, image in spaced(special, PAGES_WITH_NOTES) + spaced(plain, most):
         own = [row for row in labels if row["page"] == stem]
         if any(row["label"] == "skip" for row in own):
@@ -170,9 +177,16 @@ def render_type(texts: list[str], target: Path, per_font: int = 40) -> None:
             (folder / f"{number}.gt.txt").write_text(text, encoding="utf-8")
 
 
+def repositories() -> list[dict[str, str]]:
+    """All that went into the detector: its books, and the handwritten lines of the benchmark data."""
+    used = {row["repository"] for row in table(HERE / "notes-books.tsv")} | set(MORE_HANDS)
+    rows = {row["repository"]: row for row in table(HERE / "sources.tsv") + table(HERE / "notes-sources.tsv")}
+    return [rows[name] for name in sorted(used)]
+
+
 def main(sources: Path, corpus: Path) -> None:
-    for row in table(HERE / "sources.tsv") + table(HERE / "notes-sources.tsv"):
-        if not (sources / row["repository"]).exists():
+    for row in repositories():
+        if row["repository"] not in MORE_HANDS and not (sources / row["repository"]).exists():
             clone(row["repository"], row["commit"], sources / row["repository"])
     labels = table(HERE / "notes-labels.tsv")
     for name, folder, group in books():
@@ -183,8 +197,8 @@ def main(sources: Path, corpus: Path) -> None:
             write_book(sources / folder, corpus / part / group / name, [row for row in labels if row["book"] == name])
         if (part, group) == ("training", "prints"):
             link_type(sources / folder, corpus / "type" / name)
-    texts = transcriptions((sources / "FoNDUE-HTR/FONDUE-FR-PRINT-20/data").rglob("*.xml"))
-    render_type([text for text in texts if len(text) > 25], corpus / "type")
+    novels = filter(None, map(read_layout, sorted((sources / "FoNDUE-HTR/FONDUE-FR-PRINT-20/data").rglob("*.xml"))))
+    render_type([line.text for layout in novels for line in layout.lines if len(line.text) > 25], corpus / "type")
 
 
 if __name__ == "__main__":

@@ -92,9 +92,9 @@ def test_a_box_and_a_patch_on_the_same_ink_are_one_find():
     spots = np.zeros((len(Spot), 50, 50), np.float32)
     spots[Spot.NOTE, 10:20, 10:30], spots[Spot.NOTE, 40:45, 5:15], spots[Spot.MARK, 30, 5:45] = 0.9, 0.6, 0.7
     boxes = [found(Kind.HANDWRITTEN, (18, 18, 62, 42), 0.5), found(Kind.HANDWRITTEN, (80, 0, 99, 9), 0.8)]
-    finds = gather_finds([*boxes, found(Kind.PRINTED, (18, 18, 60, 40), 0.2)], spots, np.array([2, 2]), False)
+    finds = gather_finds([*boxes, found(Kind.PRINTED, (18, 18, 60, 40), 0.2)], spots, np.array([2, 2]))
     assert [(f.found.box.tolist(), round(f.boxed, 2), round(f.mapped, 2)) for f in finds] == [
-        ([20, 20, 60, 40], 0.7, 0.9),
+        ([18, 18, 62, 42], 0.7, 0.9),
         ([80, 0, 99, 9], 0.8, 0),
         ([10, 80, 30, 90], 0, 0.6),
         ([10, 60, 90, 62], 0, 0.7),
@@ -121,8 +121,8 @@ def test_the_inspector_has_the_last_word_on_pens_and_leaves_print_alone():
 
 def test_calibrated_confidence_is_the_share_that_is_right():
     random = np.random.default_rng(0)
-    clues = np.column_stack([np.ones(8000), random.normal(0, 2, (8000, 4))])
-    right = random.random(8000) < 1 / (1 + np.exp(-clues @ (-2, 1.2, 0, 0.7, -0.3)))
+    clues = np.column_stack([np.ones(8000), random.normal(0, 2, (8000, 6))])
+    right = random.random(8000) < 1 / (1 + np.exp(-clues @ (-2, 1.2, 0, 0.7, -0.3, 0, 0.2)))
     evidence = [Evidence(found(Kind.HANDWRITTEN, (0, 0, 1, 1)), NOTE_ON_PRINT, row) for row in clues]
     calibration = fit_calibration([(*pair, 1) for pair in zip(evidence[:4000], right, strict=False)])
     said = np.array([weighed(one, calibration).confidence for one in evidence[4000:]])

@@ -63,7 +63,7 @@ class Detector:
         candidates = self.candidates(page) if candidates is None else candidates
         if self.inspector is None:
             return settle(candidates, threshold)
-        return settle_inspected(self.inspector(page, candidates), candidates, threshold)
+        return settle_inspected(self.inspector(page, candidates, threshold), candidates, threshold)
 
 
 def settle(candidates: Sequence[Detection], threshold: float) -> list[Detection]:

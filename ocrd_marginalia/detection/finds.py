@@ -25,10 +25,10 @@ class Find:
     found: Detection
     boxed: float  # the Faster R-CNN's confidence that it is a note
     mapped: float  # the map's that it is of its kind
-    agreement: float  # the IoU of the box and the map's patch; 0 if only one of them is there
+    agreement: float  # its best IoU with what the other of the two proposes
 
 
-def gather_finds(candidates: Sequence[Detection], spots: Floats, cell: Points, prefer_boxes: bool) -> list[Find]:
+def gather_finds(candidates: Sequence[Detection], spots: Floats, cell: Points) -> list[Find]:
     """`spots` are the map's probabilities, and `cell` the width and height of one of its cells on the page."""
     notes, marks = (
         [patch.moved(cell) for patch in patches_in(spots[spot], kind)]
@@ -41,7 +41,7 @@ def gather_finds(candidates: Sequence[Detection], spots: Floats, cell: Points, p
         agreement, k = max(((box_iou(box.box, note.box), k) for k, note in enumerate(notes)), default=(0, 0))
         if agreement > _SAME and k not in taken:
             taken.add(k)
-            finds.append(Find(box if prefer_boxes else notes[k], boxed, notes[k].confidence, agreement))
+            finds.append(Find(box, boxed, notes[k].confidence, agreement))
         else:
             finds.append(Find(box, boxed, _strength(spots[Spot.NOTE], box.box / np.tile(cell, 2)), agreement))
     for patch in [note for k, note in enumerate(notes) if k not in taken]:

@@ -15,6 +15,7 @@ from ocrd_htrmix.hardware import autocast, prepare_for_inference
 from ocrd_htrmix.store import DESCRIPTION, StoredModel
 
 from ..contrast import PAPER, balance_table
+from .boxes import box_area, shared_area
 from .classes import Detection, Kind
 from .finds import Find, gather_finds
 from .look import CLOSEST_SIDE, Ink, LookNet, window_on
@@ -23,12 +24,16 @@ from .penmap import CELL, MULTIPLE, PenMapNet, Spot, map_scale
 Calibration = Mapping[str, Sequence[float]]
 """For each case, the weights of a logistic regression on `Evidence.clues`."""
 
-NOTE_ON_PRINT, NOTE_IN_MANUSCRIPT, MARK = "note on print", "note in manuscript", "mark"
+# A patch is a note on a print that only the pen map proposes.
+NOTE_ON_PRINT, PATCH, NOTE_IN_MANUSCRIPT, MARK = "note on print", "patch", "note in manuscript", "mark"
 UNCALIBRATED: Calibration = {
-    NOTE_ON_PRINT: (-1.5, 0.6, 0.5, 0.2, 1),
-    NOTE_IN_MANUSCRIPT: (-1, 0.3, 0.4, 0.6, 1),
-    MARK: (-1.5, 0.6, 0.5, 0, 0),
+    NOTE_ON_PRINT: (-1.5, 0.6, 0.3, 0.3, 1, 0, 0),
+    PATCH: (-2.5, 0.6, 0.5, 0, 0, 0, 0),
+    NOTE_IN_MANUSCRIPT: (-0.5, 0.3, 0.1, 0.8, 1, 0, 0),
+    MARK: (-1.5, 0.6, 0.5, 0, 0, 0, 0),
 }
+_LOOK = 1  # the place of the second look among the clues
+_USUAL_SIZE = 0.04  # of a find, against the side of the page
 _MANUSCRIPT = 0.04  # the share of a page that is running hand, from which it counts as a manuscript
 _SUREST = 0.99  # no stage is believed beyond this
 _WINDOWS_AT_ONCE = 16
@@ -46,7 +51,9 @@ class InspectorNets(nn.Module):
 class Evidence:
     found: Detection
     case: str
-    clues: Floats  # 1, the log odds of the second look, of the map and of the Faster R-CNN, and their agreement
+    # 1; the log odds of the second look, the map and the Faster R-CNN; the agreement of the last two;
+    # the log of the find's size; and the share of it that lies in a text block.
+    clues: Floats
 
 
 def load_inspector(model: StoredModel | Path) -> tuple[InspectorNets, Calibration] | None:
@@ -81,20 +88,31 @@ class Inspector:
     def __init__(self, networks: InspectorNets, calibration: Calibration, device: torch.device) -> None:
         self._networks, self._calibration, self._device = prepare_for_inference(networks, device), calibration, device
 
-    def __call__(self, page: Pixels, candidates: Sequence[Detection]) -> list[Detection]:
+    def __call__(self, page: Pixels, candidates: Sequence[Detection], least: float = 0) -> list[Detection]:
         """All that may be a handwritten note or a pen mark, with calibrated confidences."""
-        return [weighed(evidence, self._calibration) for evidence in self.evidence(page, candidates)]
+        return [weighed(evidence, self._calibration) for evidence in self.evidence(page, candidates, least)]
 
     @torch.no_grad()
-    def evidence(self, page: Pixels, candidates: Sequence[Detection]) -> list[Evidence]:
-        """`page` is RGB or grey, and `candidates` are the Faster R-CNN's."""
+    def evidence(self, page: Pixels, candidates: Sequence[Detection], least: float = 0) -> list[Evidence]:
+        """`page` is RGB or grey, and `candidates` are the Faster R-CNN's.
+
+        Finds that no second look could lift to the confidence `least` get none, and are left out.
+        """
         view = _CloseView(page)
         spots, size = self._map(view.pixels, view.table)
         is_manuscript = (spots[Spot.RUNNING_HAND] > 0.5).mean() > _MANUSCRIPT
-        finds = gather_finds(candidates, spots, CELL * np.divide(page.shape[1::-1], size), is_manuscript)
-        inks = self._look([view.window(find.found.box) for find in finds])
-        note_case = NOTE_IN_MANUSCRIPT if is_manuscript else NOTE_ON_PRINT
-        return [_evidence(find, ink, note_case) for find, ink in zip(finds, inks, strict=True)]
+        finds = gather_finds(candidates, spots, CELL * np.divide(page.shape[1::-1], size))
+        blocks = [one.box for one in candidates if one.kind == Kind.TEXT and one.confidence > 0.5]
+        unseen = [_evidence(find, is_manuscript, blocks, page.shape) for find in finds]
+        unseen = [one for one in unseen if max(self._confidence_if(one, said) for said in (0, 1)) >= least]
+        inks = self._look([view.window(one.found.box) for one in unseen])
+        return [
+            _seen(one, ink[Ink.MARK if one.case == MARK else Ink.HANDWRITING])
+            for one, ink in zip(unseen, inks, strict=True)
+        ]
+
+    def _confidence_if(self, evidence: Evidence, look: float) -> float:
+        return weighed(_seen(evidence, look), self._calibration).confidence
 
     @torch.no_grad()
     def emptiness(self, page: Pixels, boxes: Sequence[Points]) -> Floats:
@@ -123,11 +141,25 @@ def weighed(evidence: Evidence, calibration: Calibration) -> Detection:
     return replace(evidence.found, confidence=float(1 / (1 + np.exp(-evidence.clues @ calibration[evidence.case]))))
 
 
-def _evidence(find: Find, ink: Floats, note_case: str) -> Evidence:
-    is_mark = find.found.kind == Kind.MARK
-    odds = np.clip([ink[Ink.MARK if is_mark else Ink.HANDWRITING], find.mapped, find.boxed], 1 - _SUREST, _SUREST)
-    clues = np.array([1, *np.log(odds / (1 - odds)), find.agreement])
-    return Evidence(find.found, MARK if is_mark else note_case, clues * ((1, 1, 1, 0, 0) if is_mark else 1))
+def _evidence(find: Find, is_manuscript: bool, blocks: Sequence[Points], shape: tuple[int, ...]) -> Evidence:
+    """All but the second look's."""
+    note_case = NOTE_IN_MANUSCRIPT if is_manuscript else NOTE_ON_PRINT if find.boxed else PATCH
+    case, area = MARK if find.found.kind == Kind.MARK else note_case, max(box_area(find.found.box), 1)
+    boxed = _log_odds(find.boxed) if case in (NOTE_ON_PRINT, NOTE_IN_MANUSCRIPT) else 0
+    size = np.log(np.sqrt(area / shape[0] / shape[1]) / _USUAL_SIZE).clip(-2, 1)
+    in_text = max((shared_area(find.found.box, block) for block in blocks), default=0) / area
+    return Evidence(find.found, case, np.array([1, 0, _log_odds(find.mapped), boxed, find.agreement, size, in_text]))
+
+
+def _seen(evidence: Evidence, look: float) -> Evidence:
+    clues = evidence.clues.copy()
+    clues[_LOOK] = _log_odds(look)
+    return replace(evidence, clues=clues)
+
+
+def _log_odds(probability: float) -> float:
+    probability = min(max(probability, 1 - _SUREST), _SUREST)
+    return float(np.log(probability / (1 - probability)))
 
 
 def _halved_down_to(page: Pixels, side: float) -> Pixels:

@@ -67,6 +67,11 @@ class LookNet(nn.Module):
         own = (features * inside).sum((2, 3)) / (inside.sum((2, 3)) + 1e-3)
         return self.classify(torch.cat([own, features.mean((2, 3))], 1)).float()
 
+    def keep_early_layers(self) -> None:
+        """Once they know ink, they need not learn on. That saves a third of the work."""
+        for layer in self.conv1, self.bn1, self.layer1:
+            layer.requires_grad_(False)
+
     def start_from_imagenet(self, weights: dict[str, Tensor]) -> None:
         own = {name: value for name, value in weights.items() if not name.startswith(("layer4", "fc"))}
         # Ink is positive and spans about 1 here; ImageNet has light positive and spans about 4.

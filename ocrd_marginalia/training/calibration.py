@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ocrd_htrmix.arrays import Floats, Pixels
+from ocrd_htrmix.arrays import Floats, Pixels, Points
 from ocrd_htrmix.console import progress_bar
-from ocrd_htrmix.geometry import bounds
+from ocrd_htrmix.images import as_grey, darkness
 
 from ..detection.boxes import box_area, box_iou, shared_area
 from ..detection.classes import Detection, Kind
@@ -19,6 +19,7 @@ from .lessons import worn
 _SYNTHETIC_WEIGHT = 0.1
 _FIRMNESS = 2  # of the starting weights, in finds; a case with few examples stays near them
 _NEWTON_STEPS = 30
+_INK = 35  # the least darkness
 
 Example = tuple[Evidence, bool, float]  # with whether the find is right, and its weight
 
@@ -51,21 +52,33 @@ def _examples(
     detector: Detector, page: LabelledPage, pixels: Pixels, truth: Sequence[Detection], weight: float
 ) -> Iterator[Example]:
     assert detector.inspector
+    ink = ink_of(pixels)
     for evidence in detector.inspector.evidence(pixels, detector.candidates(pixels)):
-        right = is_right(evidence.found, truth)
+        right = is_right(evidence.found, truth, ink)
         if right is not None and not (evidence.case == MARK and page.is_manuscript):  # nobody labels marks there
             yield evidence, right, weight
 
 
-def is_right(found: Detection, truth: Sequence[Detection]) -> bool | None:
+def ink_of(pixels: Pixels) -> Pixels:
+    return darkness(as_grey(pixels), 21) > _INK
+
+
+def is_right(found: Detection, truth: Sequence[Detection], ink: Pixels) -> bool | None:
     """A note must match a true one, and a mark touch one. None for the wrong kind of pen trace, or unlabelled ink."""
-    for true in (true for true in truth if true.kind == found.kind):
-        boxes = [true.box] if true.outline is None else [true.box, bounds(true.outline)]
-        if max(box_iou(found.box, box) for box in boxes) >= (0.5 if found.kind == Kind.HANDWRITTEN else 1e-9):
+    for true in (true for true in truth if true.kind == found.kind and shared_area(found.box, true.box)):
+        if found.kind == Kind.MARK or max(box_iou(found.box, true.box), _ink_iou(found.box, true.box, ink)) >= 0.5:
             return True
     others = Kind.UNKNOWN, Kind.MARK if found.kind == Kind.HANDWRITTEN else Kind.HANDWRITTEN
     excused = sum(shared_area(found.box, true.box) for true in truth if true.kind in others)
     return None if excused > box_area(found.box) / 3 else False
+
+
+def _ink_iou(one: Points, other: Points, ink: Pixels) -> float:
+    """Zones are drawn loosely, so boxes that hold the same ink match too."""
+    both = np.concatenate([np.maximum(one[:2], other[:2]), np.minimum(one[2:], other[2:])])
+    boxes = np.maximum([one, other, both], 0).astype(int)
+    first, second, shared = (np.count_nonzero(ink[top:bottom, left:right]) for left, top, right, bottom in boxes)
+    return shared / max(first + second - shared, 1)
 
 
 def _logistic_regression(clues: Floats, right: Floats, weights: Floats, *, start: Floats) -> Floats:

@@ -87,6 +87,8 @@ def _train_inspector(stages: _Stages, material: Material, plan: Plan, output: Pa
     if stages.inspector is None:
         stages.inspector = InspectorNets()
         stages.inspector.look.start_from_imagenet(_imagenet_weights(stages.inspector.look.imagenet_name))
+    else:
+        stages.inspector.look.keep_early_layers()
     synthesiser = Synthesiser(pages, material.hands or drawn_hand(), material.prints)
     resume = checkpoint_file(output, stages.inspector, job)
     train_inspector(stages.inspector, pages, synthesiser, plan, resume, keep_statistics)

@@ -24,7 +24,7 @@ _DETAILS = 3
 WINDOWS = 9  # for the second look, from each page
 _TEXT_KINDS = Kind.TEXT, Kind.PAGE_NUMBER, Kind.HEADER, Kind.CATCHWORD
 # The weights of cells, against 1 for plain paper and print.
-_LURE_WEIGHT, _GAP_WEIGHT, _PEN_WEIGHTS = 4, 12, (3, 14)
+_LURE_WEIGHT, _GAP_WEIGHT, _PEN_WEIGHTS = 4, 8, (2, 7)
 _VISIBLE = 14  # grey levels below the paper
 _USUAL_NOTE = 12_000  # cells; smaller notes and marks weigh more for each cell
 

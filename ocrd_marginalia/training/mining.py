@@ -30,7 +30,8 @@ def lures_on(page: LabelledPage, detector: Detector) -> list[Detection]:
     pixels = page.pixels()
     candidates = detector.candidates(pixels)
     finds = sorted(
-        detector.inspector(pixels, candidates) if detector.inspector else [], key=lambda one: -one.confidence
+        detector.inspector(pixels, candidates, _LEAST_CONFIDENCE) if detector.inspector else [],
+        key=lambda one: -one.confidence,
     )
     lures: list[Detection] = []
     for find in finds + candidates:
