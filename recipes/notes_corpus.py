@@ -3,7 +3,7 @@
 usage: notes_corpus.py SOURCES CORPUS
 
 CORPUS gets {training,validation}/{prints,manuscripts}/<book>/ as PAGE with shrunk scans, and lines/ and type/.
-notes-labels.tsv holds what the sources do not say about the printed pages. It is model-labelled.
+notes-labels.tsv holds what the sources do not say about these pages. It is model-labelled.
 """
 
 import random

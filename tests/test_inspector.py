@@ -26,10 +26,11 @@ from ocrd_marginalia.detection.finds import gather_finds, patches_in
 from ocrd_marginalia.detection.inspector import NOTE_ON_PRINT, Evidence, InspectorNets, weighed
 from ocrd_marginalia.detection.look import WINDOW, Ink, window_on
 from ocrd_marginalia.detection.penmap import CELL, Spot
+from ocrd_marginalia.segment import Segment
 from ocrd_marginalia.synthesis.canvas import Canvas
 from ocrd_marginalia.synthesis.ink import InkBank
 from ocrd_marginalia.synthesis.pages import LabelledPage, Synthesiser, packed
-from ocrd_marginalia.synthesis.pen import write
+from ocrd_marginalia.synthesis.pen import draw, write
 from ocrd_marginalia.synthesis.samples import sample_page
 from ocrd_marginalia.training.calibration import fit_calibration
 from ocrd_marginalia.training.feed import fed
@@ -192,11 +193,15 @@ def test_a_gloss_between_the_lines_is_a_note_that_keeps_the_print_out(tmp_path):
     assert_valid(tmp_path / "OUT")
 
 
-def test_a_leaf_that_only_shows_its_other_side_has_no_text_but_a_pale_page_has(sample):
-    pale = cv2.GaussianBlur((222 - (222 - sample.grey.astype(float)) * 0.3).astype(np.uint8), (0, 0), 1)
-    reader = Reader()
-    assert reader.read(np.ascontiguousarray(pale[:, ::-1])).regions == []
-    assert len(reader.read(pale).regions[0].lines) == len(sample.zones[0].lines)
+def test_a_leaf_that_only_shows_its_other_side_has_no_text_but_a_pale_page_has(tmp_path, sample):
+    def faded(share):
+        return cv2.GaussianBlur((222 - (222 - sample.grey.astype(float)) * share).astype(np.uint8), (0, 0), 1.5)
+
+    make_workspace(tmp_path, np.ascontiguousarray(faded(0.12)[:, ::-1]))
+    assert process(tmp_path, Detect, "IMG", "OUT").find(".//{*}NoiseRegion") is not None
+    assert process(tmp_path, Segment, "OUT", "LINES").find(".//{*}TextRegion") is None
+    assert_valid(tmp_path / "LINES")
+    assert len(Reader().read(faded(0.25)).regions[0].lines) == len(sample.zones[0].lines)
 
 
 @pytest.mark.parametrize("change", [np.copy, lambda grey: np.where(grey < 170, 0, 255).astype(np.uint8)])
@@ -235,10 +240,12 @@ def test_a_damaged_calibration_is_named(own_model):
 
 def test_a_page_that_says_nothing_here_unteaches_a_find_but_not_handwriting(tmp_path, sample):
     page = sample_page(2).grey.copy()
-    cv2.putText(page, "Bibl. Reg.", (930, 700), cv2.FONT_HERSHEY_SCRIPT_SIMPLEX, 1.5, (70,), 2, cv2.LINE_AA)
+    flourish = [np.array([(960 + 9 * k, 700 + 14 * (k % 2) + 16 * (k % 5 == 0)) for k in range(16)], float)]
+    ink, (left, top) = draw(flourish, 2.5, np.random.default_rng(0))
+    page[int(top) :, int(left) :][: ink.shape[0], : ink.shape[1]] -= ink // 2
     cv2.imwrite(str(tmp_path / "scan.png"), page)
     (tmp_path / "scan.json").write_text(json.dumps({"imagePath": "scan.png", "shapes": []}))
-    invoke(marginalia, "train", tmp_path / "scan.json", "--steps", 8, "-o", tmp_path / "own")
+    invoke(marginalia, "train", tmp_path / "scan.json", "--steps", 10, "-o", tmp_path / "own")
     before, after = (Detector.load(find_detector(name), CPU) for name in ("notes", str(tmp_path / "own")))
 
     def notes(detector, scan):

@@ -11,7 +11,7 @@ from ..contrast import balanced_planes
 
 CELL = 4  # px of the scaled page in a cell of the map
 MULTIPLE = 64
-_PIXELS = 950_000  # of the scaled page; a gloss between the lines is then still some 5 px high
+_PIXELS = 860_000  # of the scaled page; a gloss between the lines is then still some 5 px high
 _LONGEST = 2400
 
 

@@ -32,7 +32,7 @@ def calibrate(
     with progress_bar("calibrating", len(pages)) as advance:
         for page in pages:
             examples += _examples(detector, page, page.pixels(), page.objects, 1)
-            if synthesiser:
+            if synthesiser and not page.is_manuscript:  # which have real notes enough
                 canvas = synthesiser(page, random)
                 examples += _examples(detector, page, worn(canvas, random), canvas.objects, _SYNTHETIC_WEIGHT)
             advance()

@@ -27,6 +27,7 @@ from .material import drawn_hand
 from .mining import with_lures
 from .saving import save_trained
 
+_GENTLE_RATE = 0.0005  # up to this, training only refines, and the early layers would hardly move
 _MANY_PAGES = 300  # from so many, the batch norms may follow the pages
 
 
@@ -78,7 +79,8 @@ def train_detector(
         _train_inspector(stages, material, replace(plan, name=INSPECTOR), output, job)
     if stage == CALIBRATION:
         stages.calibration = calibrate(stages.detector(plan.device), material.pages, material.synthesiser(), plan.seed)
-    _save(stages, stages.network.imagenet_name if isinstance(base, str) else base.name, material, plan, output)
+    origin = stages.network.imagenet_name if isinstance(base, str) else base.name
+    _save(stages, origin, material, 0 if stage == CALIBRATION else plan.steps, output)
 
 
 def _train_inspector(stages: _Stages, material: Material, plan: Plan, output: Path, job: object) -> None:
@@ -87,7 +89,7 @@ def _train_inspector(stages: _Stages, material: Material, plan: Plan, output: Pa
     if stages.inspector is None:
         stages.inspector = InspectorNets()
         stages.inspector.look.start_from_imagenet(_imagenet_weights(stages.inspector.look.imagenet_name))
-    else:
+    elif plan.rate <= _GENTLE_RATE:
         stages.inspector.look.keep_early_layers()
     synthesiser = Synthesiser(pages, material.hands or drawn_hand(), material.prints)
     resume = checkpoint_file(output, stages.inspector, job)
@@ -121,9 +123,9 @@ def _imagenet_weights(name: str) -> dict[str, Tensor]:
     return timm.create_model(name, pretrained=True).state_dict()
 
 
-def _save(stages: _Stages, base: str, material: Material, plan: Plan, output: Path) -> None:
+def _save(stages: _Stages, base: str, material: Material, steps: int, output: Path) -> None:
     name = next(name for name, kind in ARCHITECTURES.items() if isinstance(stages.network, kind))
-    training = {"base": base, "pages": len(material.pages), "notes": material.notes, "steps": plan.steps}
+    training = {"base": base, "pages": len(material.pages), "notes": material.notes, "steps": steps}
     description = {"kind": DETECTOR, "network": name, "training": training}
     purpose = (
         f"A detector for `ocrd-marginalia-detect -P model FOLDER`: the network {name}"

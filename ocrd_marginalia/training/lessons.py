@@ -85,7 +85,7 @@ def _point_of_interest(canvas: Canvas, random: np.random.Generator) -> Points:
 
 def _framing(canvas: Canvas, frame: Points, point: Points | None, random: np.random.Generator) -> Points:
     """From the page to a frame that holds `point`; or else as much of the page as it can."""
-    scale = map_scale(canvas.pixels.shape) * np.exp(random.uniform(-0.3, 0.2))
+    scale = map_scale(canvas.pixels.shape) * np.exp(random.uniform(-0.25, 0.25))
     middle, half = np.array([canvas.width, canvas.height]) / 2, frame[::-1] / 2
     matrix = cv2.getRotationMatrix2D(middle.tolist(), random.normal(0, 0.7), scale)
     slack = np.abs(half - middle * scale)
@@ -175,7 +175,7 @@ def _jittered(box: Points, random: np.random.Generator) -> Points:
 def _piece_of_text(
     page: LabelledPage, baselines: list[Points], side: float, random: np.random.Generator
 ) -> tuple[Points, int]:
-    """Some words of the running text; or the strip below them, where underlining would be."""
+    """Some words of the running text; or the strip above or below them, where a gloss or underlining would be."""
     line, pitch = baselines[random.integers(len(baselines))], min(page.pitch, 0.04 * side)
     x = (
         random.uniform(line[0, 0], max(line[0, 0], line[-1, 0] - 2 * pitch))
@@ -183,6 +183,9 @@ def _piece_of_text(
     )
     x[1] = min(x[1], line[-1, 0])
     box = bounds(np.column_stack([x, np.interp(x, *line.T)])) + (0, 0, 4, 4)
+    if page.is_print and random.random() < 0.4:
+        middle, height = random.uniform(-0.8, -0.6) * pitch, random.uniform(0.5, 1.2) * pitch
+        return box + np.array([0, middle - height / 2, 0, middle + height / 2]), any_of(Ink.NOTHING, Ink.PRINT)
     if page.is_print and random.random() < 0.3:
         return box + np.array([0, 0, 0, random.uniform(0.1, 0.5) * pitch]), any_of(Ink.NOTHING, Ink.PRINT)
     box += np.array([0, -0.7, 0, 0.25 + random.choice([0, 0, 1, 2])]) * pitch
