@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from ocrd_htrmix.files import ocrd_tools
 from ocrd_htrmix.store import StoredModel, locate, open_model
 
 HOME = Path(__file__).parent / "models"
@@ -10,7 +9,6 @@ DETECTOR = "detector"
 LINE_FINDER = "line finder"
 DETECT, SEGMENT = "ocrd-marginalia-detect", "ocrd-marginalia-segment"
 STAGES = BOXES, INSPECTOR, CALIBRATION = "boxes", "inspector", "calibration"  # of a detector, for training
-THRESHOLD = ocrd_tools()[DETECT]["parameters"]["threshold"]["default"]
 
 
 def find_detector(name: str) -> StoredModel | Path:

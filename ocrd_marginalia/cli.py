@@ -231,10 +231,10 @@ def train_words(
 @main.command("eval")
 @source_options
 @click.option("--model", default="notes", help="Detection model: a bundled name or a folder.")
-@click.option("--threshold", type=click.FloatRange(0, 1), default=catalog.THRESHOLD, help="Least confidence of a note.")
+@click.option("--threshold", type=click.FloatRange(0, 1), help="Least confidence of a note.  [default: the model's]")
 @json_option
 @device_option
-def evaluate(sources: list[Source], model: str, threshold: float, as_json: bool, device: str) -> None:
+def evaluate(sources: list[Source], model: str, threshold: float | None, as_json: bool, device: str) -> None:
     """Score the detector on pages with marked notes."""
     stored = catalog.find_detector(model)
     with importing_torch():

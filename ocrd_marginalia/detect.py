@@ -55,7 +55,7 @@ class Detect(PageProcessor[tuple["Detector", "LearnedLines"]]):
         turns = round((page.orientation or 0) / 90) % 4
         upright = np.ascontiguousarray(np.rot90(scan, -turns))
         grey = as_grey(upright)
-        found = detector.detect(upright, self.parameter["threshold"], detector.candidates(grey))
+        found = detector.detect(upright, self.parameter.get("threshold", detector.threshold), detector.candidates(grey))
         ghosts: list[Points] = []
         if not text_regions_in(page):
             lines = line_finder.line_boxes(grey)

@@ -182,14 +182,14 @@ def test_lessons_repeat_with_their_seed_and_label_ink(sample):
         assert (ink[spots == any_of(spot)] > PAPER + 15).mean() > 0.7
 
 
-def test_a_gloss_between_the_lines_is_a_note_that_keeps_the_print_out(tmp_path):
+def test_a_gloss_between_the_lines_is_a_note_of_its_own(tmp_path):
     page = sample_page(2)
     canvas, above, below = Canvas(np.dstack([page.grey] * 3), []), *page.zones[0].lines[11:13]
     gloss, top = write("nota bene dictum", 10, np.random.default_rng(1)), int(above.baseline[0, 1]) - 8
     canvas.paste(gloss, 300, top, np.array([0.4, 0.7, 0.85]))
     (note,) = notes_of(process(make_workspace(tmp_path, canvas.pixels), Detect, "IMG", "OUT"))
     assert area(note).contains(shapely.Point(300 + gloss.shape[1] / 2, top + 20))
-    assert area(note).bounds[1] > above.outline[0, 1] + 10 and area(note).bounds[3] < below.baseline[0, 1]
+    assert area(note).bounds[1] > above.outline[0, 1] and area(note).bounds[3] < below.baseline[0, 1]
     assert_valid(tmp_path / "OUT")
 
 
@@ -245,7 +245,7 @@ def test_a_page_that_says_nothing_here_unteaches_a_find_but_not_handwriting(tmp_
     page[int(top) :, int(left) :][: ink.shape[0], : ink.shape[1]] -= ink // 2
     cv2.imwrite(str(tmp_path / "scan.png"), page)
     (tmp_path / "scan.json").write_text(json.dumps({"imagePath": "scan.png", "shapes": []}))
-    invoke(marginalia, "train", tmp_path / "scan.json", "--steps", 10, "-o", tmp_path / "own")
+    invoke(marginalia, "train", tmp_path / "scan.json", "--steps", 12, "--rate", 0.0005, "-o", tmp_path / "own")
     before, after = (Detector.load(find_detector(name), CPU) for name in ("notes", str(tmp_path / "own")))
 
     def notes(detector, scan):

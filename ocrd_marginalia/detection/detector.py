@@ -20,6 +20,8 @@ from .networks import ARCHITECTURES, PageNetwork, PaperDetector
 
 _HANDWRITING_ODDS = 2  # tidy handwriting is taken for print far more often than the reverse
 _OTHER_THRESHOLD = 0.5  # for everything but notes and marks
+_CALIBRATED_THRESHOLD = 0.5  # more likely a note than not
+_BOXES_THRESHOLD = 0.6  # a Faster R-CNN alone is surer than it should be
 _FOLIO_IOU = 0.3  # from which a page number is the same ink as a mark
 
 
@@ -43,6 +45,7 @@ class Detector:
         keep_freed_memory()
         self._network = network.to(device, memory_format=torch.channels_last).eval()
         self.inspector = inspector
+        self.threshold = _CALIBRATED_THRESHOLD if inspector else _BOXES_THRESHOLD  # where none is given
 
     @classmethod
     def load(cls, model: StoredModel | Path, device: torch.device) -> "Detector":

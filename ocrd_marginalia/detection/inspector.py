@@ -146,7 +146,8 @@ def _evidence(find: Find, is_manuscript: bool, blocks: Sequence[Points], shape: 
     note_case = NOTE_IN_MANUSCRIPT if is_manuscript else NOTE_ON_PRINT if find.boxed else PATCH
     case, area = MARK if find.found.kind == Kind.MARK else note_case, max(box_area(find.found.box), 1)
     boxed = _log_odds(find.boxed) if case in (NOTE_ON_PRINT, NOTE_IN_MANUSCRIPT) else 0
-    size = np.log(np.sqrt(area / shape[0] / shape[1]) / _USUAL_SIZE).clip(-2, 1)
+    # Among crowded glosses, a liking for large boxes would merge neighbours.
+    size = 0 if case == NOTE_IN_MANUSCRIPT else np.log(np.sqrt(area / shape[0] / shape[1]) / _USUAL_SIZE).clip(-2, 1)
     in_text = max((shared_area(find.found.box, block) for block in blocks), default=0) / area
     return Evidence(find.found, case, np.array([1, 0, _log_odds(find.mapped), boxed, find.agreement, size, in_text]))
 

@@ -21,7 +21,9 @@ from .pages import is_note, iterate_pages
 Figures = dict[str, dict[str, float | None]]
 
 
-def evaluate_detector(sources: Sequence[Source], model: StoredModel | Path, threshold: float, device: str) -> Figures:
+def evaluate_detector(
+    sources: Sequence[Source], model: StoredModel | Path, threshold: float | None, device: str
+) -> Figures:
     detector = Detector.load(model, pick_device(device))
     groups = {"all": NOTES, "handwritten": (Kind.HANDWRITTEN,), "printed": (Kind.PRINTED,)}
     results: dict[str, list[PageResult]] = {name: [] for name in groups}
@@ -41,7 +43,9 @@ def evaluate_detector(sources: Sequence[Source], model: StoredModel | Path, thre
                 iou = paper_iou(boxes, [found for found in proposed if found.kind in kinds], page.grey.shape)
                 results[name].append(PageResult(boxes, [found for found in settled if found.kind in kinds], iou))
             advance()
-    return {name: summary(pages, threshold) for name, pages in results.items()}
+    return {
+        name: summary(pages, detector.threshold if threshold is None else threshold) for name, pages in results.items()
+    }
 
 
 def table_of(figures: Figures) -> str:
