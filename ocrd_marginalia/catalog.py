@@ -2,14 +2,13 @@
 
 from pathlib import Path
 
-from ocrd_htrmix.files import ocrd_tools
 from ocrd_htrmix.store import StoredModel, locate, open_model
 
 HOME = Path(__file__).parent / "models"
 DETECTOR = "detector"
 LINE_FINDER = "line finder"
 DETECT, SEGMENT = "ocrd-marginalia-detect", "ocrd-marginalia-segment"
-THRESHOLD = ocrd_tools()[DETECT]["parameters"]["threshold"]["default"]
+STAGES = BOXES, INSPECTOR, CALIBRATION = "boxes", "inspector", "calibration"  # of a detector, for training
 
 
 def find_detector(name: str) -> StoredModel | Path:
