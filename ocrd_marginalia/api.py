@@ -23,11 +23,13 @@ __all__ = ["InputError", "Page", "Reader"]
 class Reader:
     """The three processors in a row. Keep one for many images: the models load on its first use."""
 
-    def __init__(self, model: str | Path = "auto", detector: str | Path = "notes", device: str = "auto") -> None:
+    def __init__(
+        self, model: str | Path = "auto", detector: str | Path = "notes", device: str = "auto", language: str = "auto"
+    ) -> None:
         self._processors: list[PageProcessor[Any]] = [
             Detect(None, parameter={"model": str(detector), "device": device}),
             Segment(None, parameter={"level": "line", "device": device}),  # the recogniser makes the words
-            Recognize(None, parameter={"model": str(model), "device": device}),
+            Recognize(None, parameter={"model": str(model), "language": language, "device": device}),
         ]
 
     @property

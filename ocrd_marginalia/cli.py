@@ -14,6 +14,7 @@ from ocrd_htrmix.commandline import (
     cache_option,
     device_option,
     json_option,
+    language_option,
     output_option,
     read_truth,
     seed_option,
@@ -61,19 +62,18 @@ def main() -> None:
 @output_option
 @click.option("-I", "--input-file-grp", "group", help="For a METS file: the group to start from.  [default: its scans]")
 @click.option("--model", default="auto", help="Recognition model: a bundled name or a folder.")
+@language_option
 @click.option("--detector", default="notes", help="Detection model: a bundled name or a folder.")
 @click.option("-j", "--jobs", type=click.IntRange(1), help="Pages at once.  [default: the number of cores]")
 @device_option
-def run(
-    inputs: tuple[Path, ...], output: Path, group: str | None, model: str, detector: str, jobs: int | None, device: str
-) -> None:
+def run(inputs: tuple[Path, ...], output: Path, group: str | None, jobs: int | None, **settings: str) -> None:
     """Read images, folders, PDFs or a mets.xml into a workspace, with OUTPUT/text and OUTPUT/report.
 
     The same command goes on where an interrupted run stopped.
     """
     from .run.chain import run_chain
 
-    if run_chain(inputs, group, output, {"detector": detector, "model": model, "device": device}, jobs):
+    if run_chain(inputs, group, output, settings, jobs):
         raise SystemExit(1)
 
 

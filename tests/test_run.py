@@ -107,3 +107,13 @@ def test_input_past_a_limit_is_refused_under_a_memory_cap(tmp_path, name, make, 
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30)),
     )
     assert done.returncode == 1 and name in done.stderr and message in done.stderr
+
+
+def test_a_fixed_language_reaches_the_notes_and_an_unknown_one_stops_the_run(tmp_path, sample):
+    Image.fromarray(sample.grey).save(scan := tmp_path / "page.png")
+    refused = invoke(marginalia, "run", scan, "-o", tmp_path / "out", "--language", "xx", fails=True).output
+    assert refused.count("\n") == 1 and "unknown language xx" in refused and not (tmp_path / "out").exists()
+    invoke(marginalia, "run", scan, "-o", tmp_path / "out", "--language", "it-medieval")
+    (result,) = (tmp_path / "out/OCR-D-OCR").glob("*.xml")
+    assert "model:hands;language:it-medieval;" in result.read_text(encoding="utf-8")
+    assert "other input or settings" in invoke(marginalia, "run", scan, "-o", tmp_path / "out", fails=True).output

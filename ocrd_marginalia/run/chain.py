@@ -68,7 +68,8 @@ def run_chain(
     """Returns the number of pages that failed."""
     logging.basicConfig(format="%(message)s")
     reader = Reader(**settings)
-    workspace, jobs = prepare(inputs, group, output, (settings["detector"], settings["model"]))
+    fixed_language = [] if settings["language"] == "auto" else [settings["language"]]
+    workspace, jobs = prepare(inputs, group, output, (settings["detector"], settings["model"], *fixed_language))
     chain, failed = _Chain(workspace, reader), 0
     with pushd_popd(workspace.directory):
         todo = [job for job in jobs if not _is_done(job)]
