@@ -10,13 +10,13 @@ import torch
 
 from ocrd_htrmix.arrays import Pixels
 from ocrd_htrmix.errors import InputError
-from ocrd_htrmix.hardware import keep_freed_memory
+from ocrd_htrmix.hardware import keep_freed_memory, prepare_for_inference
 from ocrd_htrmix.store import StoredModel
 
 from .boxes import box_area, box_iou, shared_area
 from .classes import NOTES, PEN, Detection, Kind
 from .inspector import Inspector, load_inspector
-from .networks import ARCHITECTURES, PageNetwork, PaperDetector
+from .networks import ARCHITECTURES, CompactDetector, PageNetwork, PaperDetector
 
 _HANDWRITING_ODDS = 2  # tidy handwriting is taken for print far more often than the reverse
 _OTHER_THRESHOLD = 0.5  # for everything but notes and marks
@@ -49,8 +49,10 @@ class Detector:
 
     @classmethod
     def load(cls, model: StoredModel | Path, device: torch.device) -> "Detector":
-        stages = load_inspector(model)
-        return cls(load_network(model), Inspector(*stages, device) if stages else None, device)
+        network, stages = load_network(model), load_inspector(model)
+        if isinstance(network, CompactDetector):
+            network.backbone = prepare_for_inference(network.backbone, device)
+        return cls(network, Inspector(*stages, device) if stages else None, device)
 
     @torch.no_grad()
     def candidates(self, page: Pixels) -> list[Detection]:

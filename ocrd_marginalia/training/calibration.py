@@ -77,7 +77,7 @@ def _ink_iou(one: Points, other: Points, ink: Pixels) -> float:
     """Zones are drawn loosely, so boxes that hold the same ink match too."""
     both = np.concatenate([np.maximum(one[:2], other[:2]), np.minimum(one[2:], other[2:])])
     boxes = np.maximum([one, other, both], 0).astype(int)
-    first, second, shared = (np.count_nonzero(ink[top:bottom, left:right]) for left, top, right, bottom in boxes)
+    first, second, shared = (int(ink[top:bottom, left:right].sum()) for left, top, right, bottom in boxes)
     return shared / max(first + second - shared, 1)
 
 
