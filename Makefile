@@ -100,4 +100,4 @@ docker: ## Build the CPU image
 docker-cuda: ## Build the CUDA image
 	$(MAKE) docker DOCKER_BASE_IMAGE=ocrd/core-cuda-torch:v3.13.3 DOCKER_TAG=$(DOCKER_TAG):cuda
 
-include recipes/models.mk
+include recipes/models.mk recipes/notes.mk

@@ -1,8 +1,8 @@
 """Scores the detector on an ordinary collection of prints, and times it beside another checkout.
 
-usage: PRINTS=DIR [OTHER=CHECKOUT] notes.py [prints] [worn] [calibration] [beside] [--keep DIR]
+usage: GATHERED=DIR [OTHER=CHECKOUT] notes.py [prints] [worn] [calibration] [beside] [--keep DIR]
 
-PRINTS is the folder `prints` that the benchmark data's gather.py writes.
+GATHERED is the folder that the benchmark data's gather.py writes.
 """
 
 import os
@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from harness import PAGES, SHARED, altered, binarised, main, process, report, run, score, subset, workspace
+from harness import GATHERED, PAGES, SHARED, altered, binarised, main, process, report, run, score, subset, workspace
 
 sys.path.append(str(SHARED / "bench"))
 BANDS = 0.1, 0.3, 0.5, 0.7, 0.85, 1.001
@@ -18,8 +18,8 @@ ROUNDS = 3
 
 
 def folders() -> list[Path]:
-    if not (found := sorted(path for path in Path(os.environ.get("PRINTS", "-")).glob("*") if path.is_dir())):
-        sys.exit("set PRINTS to the folder of the gathered prints")
+    if not (found := sorted(path for path in GATHERED.glob("prints/*") if path.is_dir())):
+        sys.exit(f"{GATHERED}: no gathered prints; set GATHERED")
     return found
 
 

@@ -77,14 +77,6 @@ LINE_MODELS = {
     ),
 }
 PAGE_MODELS = {
-    "notes": Card(
-        "notes",
-        "Finds handwritten and printed notes, text blocks, page numbers, running titles and catchwords",
-        "A Faster R-CNN on three stages of timm's `resnet18.a1_in1k` (Wightman et al., Apache-2.0), trained on real "
-        "and synthesised pages. Outside OCR-D-GT-VD-SBB, whether a note is handwritten or printed is model-labelled, "
-        "by book. Very few of the real pages show handwriting on print.",
-        HANDS | {"print", "incunabula", "print-layout-only"},
-    ),
     "lines": Card(
         "lines", "Marks baselines, script size and orientation", "Latin script only.", HANDS | {"print", "incunabula"}
     ),

@@ -12,7 +12,7 @@ SLOWER ?= 1
 minutes = $$(awk 'BEGIN {print $(1) * $(SLOWER)}')
 
 .PHONY: models
-models: $(WORK)/languages.done $(patsubst %,$(M)/%/model.json,spotter attention notes lines words) ## Retrain and bundle all models
+models: $(WORK)/languages.done $(patsubst %,$(M)/%/model.json,spotter attention lines words) detector ## Retrain and bundle all models
 	$(RECIPE)/bundle.py $(M)
 
 $(C)/done: | $(INSTALLED)
