@@ -1,13 +1,15 @@
 """How recognition depends on its settings and input, and how far its confidence can be trusted.
 
 usage: recognition.py [models] [language] [bitonal] [confidence] [words] [masked] [--keep DIR]
+       OTHER=CHECKOUT recognition.py beside [--avx2]
 """
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from harness import altered, binarised, error_rates, hands, main, manuscripts, process, report
+from harness import altered, binarised, error_rates, hands, kant, main, manuscripts, process, report, run
 from lxml import etree
 from rapidfuzz.distance import Levenshtein
 
@@ -32,6 +34,17 @@ def language(root: Path) -> None:
 
 def masked(root: Path) -> None:
     read(hands(root), "bert", masked_model="google-bert/bert-base-multilingual-cased")
+
+
+def beside(root: Path) -> None:
+    """Times this checkout and another in turn."""
+    checkouts = {"other": os.environ["OTHER"], "this": str(Path(__file__).resolve().parent.parent)}
+    for folder in hands(root), kant(root):
+        command = "ocrd-htrmix-recognize", "-I", "LINES", "-O", "TIMED", "--overwrite"
+        rounds = [{name: run(*command, cwd=folder, PYTHONPATH=path) for name, path in checkouts.items()} for _ in "123"]
+        for name in checkouts:
+            seconds, memory = np.median([(times[name].wall, times[name].largest) for times in rounds], 0)
+            report(f"{folder.name}, {name}", {"seconds": seconds, "MB": memory})
 
 
 def bitonal(root: Path) -> None:
@@ -93,4 +106,4 @@ def words(root: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, models, language, bitonal, confidence, words, masked)
+    main(__doc__, models, language, bitonal, confidence, words, masked, optional=[beside])
