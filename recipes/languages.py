@@ -15,7 +15,7 @@ from ocrd_htrmix.store import read_model
 from ocrd_htrmix.text import Normalization, read_lines
 from ocrd_htrmix.training.selection import is_held_back
 
-# Chosen on the books that training holds back.
+# Chosen on the books that training holds back, two more of Sütterlin's plates, and the samples of pstroe/bullinger-htr.
 GRAPHEMIC = {"weight": 0.42, "bonus": 0.9, "space_cost": 0.7, "faintest": 0.02}
 DIPLOMATIC = {"weight": 0.45, "bonus": 1.1, "space_cost": 0.3, "faintest": 0.006}
 PRINT = {"weight": 0.3, "bonus": 0.8, "space_cost": 0.7, "faintest": 0.02}
