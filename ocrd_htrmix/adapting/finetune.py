@@ -24,6 +24,7 @@ from .scores import Score
 
 _HELD_BACK = 10  # one line in so many
 _RATE = 0.0007
+_RATE_OF_LARGE = 0.0003  # on held-back books, the usual rate left it 8% more errors
 _COLUMNS = 8192
 _LAST_SHARE = 0.25  # of the steps; these also take the held-back lines
 _CATCH_UP = 2  # times as often as the others
@@ -61,7 +62,8 @@ def finetune(
 
     model = base.for_training([sample.text for sample in samples], folds)
     model.stretch, model.decoding = _stretch_for(samples, model), {"space_cost": _SPACE_COST}
-    plan = Plan("adapting", steps or round(45 * len(samples) ** 0.5), _RATE, checks=1, seed=seed, device=device)
+    rate = _RATE_OF_LARGE if model.architecture == "large" else _RATE
+    plan = Plan("adapting", steps or round(45 * len(samples) ** 0.5), rate, checks=1, seed=seed, device=device)
     last_steps = round(_LAST_SHARE * plan.steps)
     starts = copy.deepcopy(model.networks)
     _train(model, training, [], replace(plan, steps=plan.steps - last_steps), output)
@@ -72,7 +74,7 @@ def finetune(
         after = _error(model, held_back, device)
     elif last_steps:
         # They have served as a test, and may hold the only example of a character.
-        last = replace(plan, name="adding the held-back lines", steps=last_steps, rate=_RATE / 2)
+        last = replace(plan, name="adding the held-back lines", steps=last_steps, rate=rate / 2)
         _train(model, training, held_back * _CATCH_UP, last, output)
         after = max(after, _error(model, held_back, device))
     if after > before:
