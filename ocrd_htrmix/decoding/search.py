@@ -17,8 +17,13 @@ BEAM_WIDTH = 8
 
 def best_path(frames: Floats) -> list[Token]:
     best = frames.argmax(1)
-    starts = np.flatnonzero((np.diff(best, prepend=BLANK) != 0) & (best != BLANK))
+    starts = token_starts(best)
     return list(zip(best[starts].tolist(), starts.tolist(), strict=True))
+
+
+def token_starts(classes: Floats) -> Floats:
+    """The frames at which a path, given as one class a frame, begins a new character."""
+    return np.flatnonzero((np.diff(classes, prepend=BLANK) != 0) & (classes != BLANK))
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from ..arrays import Floats
 from ..decoding.reading import Glyph, compose, text_of
+from ..decoding.search import token_starts
 from ..engines.batches import padded_width, stack
 from ..hardware import autocast
 from ..images import rescale
@@ -104,7 +105,7 @@ def greedy_glyphs(network: LineNetwork, alphabet: Alphabet, samples: Sequence[Sa
     """The best path through each line, with columns in the sample's own image."""
     lines: list[tuple[Glyph, ...]] = [()] * len(samples)
     for k, classes, confidences in _best_classes(network, samples):
-        starts = np.flatnonzero((np.diff(classes, prepend=BLANK) != 0) & (classes != BLANK))
+        starts = token_starts(classes)
         columns = ((starts + 0.5) * network.stride - network.margin) * len(samples[k].ink) / network.height
         texts = (alphabet[number] for number in classes[starts].tolist())
         lines[k] = compose(map(Glyph, texts, confidences[starts].tolist(), columns.tolist()))
