@@ -11,7 +11,7 @@ from pathlib import Path
 from harness import PAGES, main, report, run
 from playwright.sync_api import sync_playwright
 
-from ocrd_marginalia.report.pages import read_script, write_script
+from ocrd_marginalia.web.pages import read_script, write_script
 
 
 def large_site(root: Path) -> Path:

@@ -11,17 +11,18 @@ from pathlib import Path
 
 from harness import HANDS, MEDIEVAL, main, report, workspace
 
+from ocrd_htrcore.groundtruth.lines import import_lines
+from ocrd_htrcore.groundtruth.samples import Sample
+from ocrd_htrcore.groundtruth.sources import Source
+from ocrd_htrcore.imaging.lineformat import LineFormat
+from ocrd_htrcore.text.normalization import Normalization
+from ocrd_htrmix.catalog.finding import Options, find
+from ocrd_htrmix.catalog.loading import load_recognizer
 from ocrd_htrmix.decoding.reading import text_of
-from ocrd_htrmix.engines.attention import read_words
-from ocrd_htrmix.engines.catalog import Options, find
+from ocrd_htrmix.engines.attention.engine import read_words
 from ocrd_htrmix.engines.interface import Passage
-from ocrd_htrmix.engines.loading import load_recognizer
 from ocrd_htrmix.engines.model import Model
-from ocrd_htrmix.lineformat import LineFormat
-from ocrd_htrmix.text import Normalization
 from ocrd_htrmix.training.ctc import error_rate
-from ocrd_htrmix.training.groundtruth import Sample, import_lines
-from ocrd_htrmix.training.sources import Source
 from ocrd_htrmix.training.words import cut_words
 
 LINES = 12  # of each manuscript; TrOCR is slow

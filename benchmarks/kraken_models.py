@@ -21,11 +21,11 @@ from kraken.lib.vgsl import TorchVGSLModel
 from kraken.models import write_coreml, write_safetensors
 from lxml import etree
 
-from ocrd_htrmix.engines.catalog import find_any
-from ocrd_htrmix.foreign.krakenlines import KrakenFormat
-from ocrd_htrmix.text import Normalization, clean
-from ocrd_htrmix.training.groundtruth import import_lines
-from ocrd_htrmix.training.sources import Source
+from ocrd_htrcore.groundtruth.lines import import_lines
+from ocrd_htrcore.groundtruth.sources import Source
+from ocrd_htrcore.text.normalization import Normalization, clean
+from ocrd_htrmix.catalog.finding import find_any
+from ocrd_htrmix.engines.kraken.lines import KrakenFormat
 
 GERMAN = os.environ.get("GERMAN")
 TRAINING = SHARED / "data/hands/train/bastarda/gallicorpora-htr-mss-15e-siecle.zip"

@@ -14,12 +14,12 @@ from lxml import etree
 from torchvision.models import alexnet
 from torchvision.ops import box_iou, nms
 
-from ocrd_htrmix.geometry import bounds
-from ocrd_htrmix.hardware import autocast
-from ocrd_htrmix.images import read_grey, rescale
-from ocrd_htrmix.layout import box_outline
-from ocrd_htrmix.page.elements import points_text
-from ocrd_htrmix.training.sources import Source
+from ocrd_htrcore.geometry.boxes import bounds, box_outline
+from ocrd_htrcore.groundtruth.sources import Source
+from ocrd_htrcore.imaging.files import read_grey
+from ocrd_htrcore.imaging.pixels import rescale
+from ocrd_htrcore.page.elements import points_text
+from ocrd_htrcore.runtime.devices import autocast
 from ocrd_marginalia.detection.classes import Kind
 from ocrd_marginalia.training.labels import zone_kind
 from ocrd_marginalia.training.pages import iterate_pages

@@ -15,7 +15,7 @@ from rapidfuzz.distance import Levenshtein
 
 from ocrd_htrmix.adapting.ranking import estimate_cer
 from ocrd_htrmix.decoding.reading import Glyph, Reading
-from ocrd_htrmix.engines.words import WORD, shapes_of
+from ocrd_htrmix.engines.ctc.words import WORD, shapes_of
 
 
 def read(folder: Path, group: str, **parameters: object) -> None:

@@ -25,8 +25,8 @@ from ocrd_validators import PageValidator, XsdPageValidator
 from PIL import Image
 from rapidfuzz.distance import Levenshtein
 
-from ocrd_marginalia.registration import register_tools
-from ocrd_marginalia.results import page_of
+from ocrd_marginalia.layout.content import page_of
+from ocrd_marginalia.processors.registration import register_tools
 from ocrd_marginalia.synthesis.samples import sample_page
 
 HERE = Path(__file__).parent

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from .commandline import (
+from ocrd_htrcore.commandline import (
     PATH,
     Commands,
     cache_option,
@@ -22,18 +22,19 @@ from .commandline import (
     source_options,
     trust_option,
 )
-from .console import say
-from .engines import catalog
+from ocrd_htrcore.groundtruth.samples import SAMPLE_HEIGHT
+from ocrd_htrcore.groundtruth.shards import write_shards
+from ocrd_htrcore.groundtruth.sources import Source
+from ocrd_htrcore.imaging.lineformat import LineFormat
+from ocrd_htrcore.networks.store import CARD, StoredModel, check_output_folder
+from ocrd_htrcore.runtime.console import say
+from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrcore.runtime.files import atomic_folder
+from ocrd_htrcore.runtime.tuning import importing_torch
+from ocrd_htrcore.text.normalization import NORMALIZATIONS, read_lines
+
+from .catalog import finding as catalog
 from .engines.interface import Recognizer
-from .errors import InputError
-from .files import atomic_folder
-from .hardware import importing_torch
-from .lineformat import LineFormat
-from .store import CARD, StoredModel, check_output_folder
-from .text import NORMALIZATIONS, read_lines
-from .training.samples import SAMPLE_HEIGHT
-from .training.shards import write_shards
-from .training.sources import Source
 
 normalization_option = click.option(
     "--normalization", type=click.Choice(list(NORMALIZATIONS)), default="none", help="Changes to the transcriptions."
@@ -247,8 +248,8 @@ def convert(model: str, output: Path, target: str) -> None:
     _check_empty(output, "a model")
     stored = catalog.find(model)
     if target == "calamari":
+        from .catalog.convert import to_calamari
         from .engines.model import Model
-        from .foreign.convert import to_calamari
 
         to_calamari(model, Model.load(stored), output)
     elif stored.origin:
@@ -283,6 +284,6 @@ def _check_empty(folder: Path, risk: str) -> None:
 def _recognizer(options: catalog.Options) -> Recognizer:
     options.check()
     with importing_torch():
-        from .engines.loading import load_recognizer
+        from .catalog.loading import load_recognizer
 
     return load_recognizer(options)

@@ -6,16 +6,17 @@ from typing import Any
 from ocrd_models.ocrd_page import PageType, PcGtsType
 from PIL import Image
 
-from ocrd_htrmix.arrays import Pixels
-from ocrd_htrmix.errors import InputError
-from ocrd_htrmix.images import as_grey, check_size, to_colour
-from ocrd_htrmix.page.documents import blank_page, page_for_scan, scan_of
-from ocrd_htrmix.page.processor import PageProcessor
-from ocrd_htrmix.recognize import Recognize
+from ocrd_htrcore.arrays import Pixels
+from ocrd_htrcore.imaging.files import check_size, to_colour
+from ocrd_htrcore.imaging.pixels import as_grey
+from ocrd_htrcore.page.documents import blank_page, page_for_scan, scan_of
+from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrcore.workspace.processor import PageProcessor
+from ocrd_htrmix.processor import Recognize
 
-from .detect import Detect
-from .results import Page, page_of
-from .segment import Segment
+from .layout.content import Page, page_of
+from .processors.detect import Detect
+from .processors.segment import Segment
 
 __all__ = ["InputError", "Page", "Reader"]
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ocrd_htrmix.store import StoredModel, locate, open_model
+from ocrd_htrcore.networks.store import StoredModel, locate, open_model
 
 HOME = Path(__file__).parent / "models"
 DETECTOR = "detector"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from ocrd_htrmix.commandline import (
+from ocrd_htrcore.commandline import (
     PATH,
     Command,
     Commands,
@@ -21,12 +21,12 @@ from ocrd_htrmix.commandline import (
     source_options,
     trust_option,
 )
-from ocrd_htrmix.console import say
-from ocrd_htrmix.engines.catalog import find_word_splitter
-from ocrd_htrmix.errors import InputError
-from ocrd_htrmix.hardware import importing_torch
-from ocrd_htrmix.store import check_output_folder
-from ocrd_htrmix.training.sources import Source
+from ocrd_htrcore.groundtruth.sources import Source
+from ocrd_htrcore.networks.store import check_output_folder
+from ocrd_htrcore.runtime.console import say
+from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrcore.runtime.tuning import importing_torch
+from ocrd_htrmix.catalog.finding import find_word_splitter
 
 from . import catalog
 from .catalog import BOXES, STAGES
@@ -83,8 +83,8 @@ def run(inputs: tuple[Path, ...], output: Path, group: str | None, jobs: int | N
 @output_option
 def report(mets: Path, group: str, output: Path) -> None:
     """Write a site to see, search and correct the notes. It opens from disk."""
-    from .collection import Collection
-    from .report.index import write_report
+    from .book.collection import Collection
+    from .web.report import write_report
 
     _finish(write_report(Collection.open(mets, group), output), output / "index.html")
 
@@ -96,8 +96,8 @@ def report(mets: Path, group: str, output: Path) -> None:
 @click.option("-O", "--output-file-grp", "target", default="OCR-D-GT", help="File group for the corrected pages.")
 def correct(corrections: Path, mets: Path, group: str, target: str) -> None:
     """Take the corrections saved in a report into the workspace, as ground truth for 'htrmix finetune'."""
-    from .collection import Collection
-    from .report.corrections import take_corrections
+    from .book.collection import Collection
+    from .book.corrections import take_corrections
 
     say(f"Wrote {take_corrections(corrections, Collection.open(mets, group), target)} lines to group {target}")
 
@@ -109,7 +109,7 @@ def correct(corrections: Path, mets: Path, group: str, target: str) -> None:
 @click.option("--base-url", default="http://localhost:8000/", help="For IIIF: where the workspace's folder is served.")
 def export(mets: Path, group: str, output: Path, base_url: str) -> None:
     """Write the notes as a table, as TEI or as IIIF annotations."""
-    from .collection import Collection
+    from .book.collection import Collection
     from .export.formats import export_notes
 
     _finish(export_notes(Collection.open(mets, group), output, base_url), output)
@@ -124,7 +124,7 @@ def _finish(failed: int, result: Path) -> None:
 @main.command()
 def register() -> None:
     """Make the three processors known to OCR-D's Processing Server. Repeat it after each upgrade."""
-    from .registration import register_tools
+    from .processors.registration import register_tools
 
     say(f"Registered the processors in {register_tools()}")
 
@@ -176,7 +176,7 @@ def train(
     pages = labelled_pages(sources, prints, backgrounds, plain_pages)
     hands, type_bank = ink_bank(handwriting, cache), ink_bank(types, cache)
     check_output_folder(output)
-    from ocrd_htrmix.training.loop import Plan
+    from ocrd_htrcore.training.loop import Plan
 
     from .training.detector import Material, train_detector
 
@@ -193,7 +193,7 @@ def train_lines(
     """Train or adapt the line finder on PAGE or ALTO files with baselines. The same command resumes."""
     start = None if base == "none" else catalog.find_line_finder(base)
     check_output_folder(output)
-    from ocrd_htrmix.training.loop import Plan
+    from ocrd_htrcore.training.loop import Plan
 
     from .training.lines import train_line_finder
 
@@ -220,7 +220,7 @@ def train_words(
     start = None if base == "none" else find_word_splitter(base)
     samples = read_truth(sources, "graphemic", trust, cache=cache)
     check_output_folder(output)
-    from ocrd_htrmix.training.loop import Plan
+    from ocrd_htrcore.training.loop import Plan
 
     from .training.words import train_word_splitter
 

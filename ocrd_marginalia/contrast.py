@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import cv2
 import numpy as np
 
-from ocrd_htrmix.arrays import Pixels
+from ocrd_htrcore.arrays import Pixels
 
 if TYPE_CHECKING:
     import torch

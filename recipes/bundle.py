@@ -11,7 +11,7 @@ from pathlib import Path
 
 from corpus import HERE, table
 
-from ocrd_htrmix.store import FORMAT
+from ocrd_htrcore.networks.store import FORMAT
 
 HANDS = {"gothic", "bastarda", "other-medieval", "cursive"}
 ALL_GROUPS = {book["group"] for book in table(HERE / "books.tsv")} - {"print-layout-only"}

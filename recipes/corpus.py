@@ -12,8 +12,8 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from ocrd_htrmix.training.formats import read_layout
-from ocrd_htrmix.training.sources import image_of
+from ocrd_htrcore.groundtruth.sources import image_of
+from ocrd_htrcore.page.formats import read_layout
 
 HERE = Path(__file__).parent
 MAX_IMAGE_BYTES = 4 * 2**20  # the bundled models saw no larger scan

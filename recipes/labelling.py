@@ -5,8 +5,8 @@ from dataclasses import replace
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein
 
+from ocrd_htrcore.groundtruth.samples import Sample
 from ocrd_htrmix.decoding.reading import Glyph, mean_confidence, text_of
-from ocrd_htrmix.training.samples import Sample
 
 # How far the reading may differ from the hint. The hints of `cursive` are another model's readings.
 TOLERANCES = {"plates": 0.5, "kurrent": 0.35, "cursive": 0.22, "bastarda": 0.4}

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from texts import transcribed_lines
 
+from ocrd_htrcore.groundtruth.selection import is_held_back
+from ocrd_htrcore.networks.store import read_model
+from ocrd_htrcore.text.normalization import Normalization, read_lines
 from ocrd_htrmix.decoding.languages import LanguageIdentifier, is_graphemic
 from ocrd_htrmix.decoding.ngram import CharacterModel
 from ocrd_htrmix.engines.model import Model, Repertoire
-from ocrd_htrmix.store import read_model
-from ocrd_htrmix.text import Normalization, read_lines
-from ocrd_htrmix.training.selection import is_held_back
 
 # Chosen on the books that training holds back, two more of Sütterlin's plates, and the samples of pstroe/bullinger-htr.
 GRAPHEMIC = {"weight": 0.42, "bonus": 0.9, "space_cost": 0.7, "faintest": 0.02}

@@ -18,13 +18,13 @@ from corpus import HERE, MAX_IMAGE_BYTES, annotations, clone, link, table
 from lxml import etree
 from PIL import Image, ImageDraw, ImageFont
 
-from ocrd_htrmix.arrays import Points
-from ocrd_htrmix.geometry import bounds
-from ocrd_htrmix.images import read_colour, rescale
-from ocrd_htrmix.layout import Layout, Zone, box_outline
-from ocrd_htrmix.training.formats import read_layout
-from ocrd_htrmix.training.sources import image_of
-from ocrd_marginalia.detection.boxes import box_iou
+from ocrd_htrcore.arrays import Points
+from ocrd_htrcore.geometry.boxes import bounds, box_iou, box_outline
+from ocrd_htrcore.groundtruth.sources import image_of
+from ocrd_htrcore.imaging.files import read_colour
+from ocrd_htrcore.imaging.pixels import rescale
+from ocrd_htrcore.page.formats import read_layout
+from ocrd_htrcore.page.layout import Layout, Zone
 from ocrd_marginalia.training.pages import is_note
 
 NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"

@@ -8,14 +8,15 @@ import unicodedata
 from dataclasses import replace
 from pathlib import Path
 
+from ocrd_htrcore.groundtruth.lines import import_lines
+from ocrd_htrcore.groundtruth.samples import SAMPLE_HEIGHT, Sample
+from ocrd_htrcore.groundtruth.selection import grouped
+from ocrd_htrcore.groundtruth.shards import write_shards
+from ocrd_htrcore.groundtruth.sources import Source
+from ocrd_htrcore.imaging.lineformat import BY_HAND, LineFormat
+from ocrd_htrcore.text.normalization import NORMALIZATIONS
+from ocrd_htrmix.decoding.alphabet import decompose
 from ocrd_htrmix.decoding.languages import GRAPHEMIC_FOLDS
-from ocrd_htrmix.lineformat import BY_HAND, LineFormat
-from ocrd_htrmix.text import NORMALIZATIONS, decompose
-from ocrd_htrmix.training.groundtruth import import_lines
-from ocrd_htrmix.training.samples import SAMPLE_HEIGHT, Sample
-from ocrd_htrmix.training.selection import grouped
-from ocrd_htrmix.training.shards import write_shards
-from ocrd_htrmix.training.sources import Source
 
 MEDIEVAL_GROUPS = "gothic", "bastarda", "other-medieval", "charters", "incunabula"
 MOST_LINES = {"cursive": 2500, "print": 600, "incunabula": 200, "charters": 100}  # of one book; more add little

@@ -24,18 +24,20 @@ from labelling import labelled
 from pack import FORM
 from render import some_words
 
-from ocrd_htrmix.console import say
+from ocrd_htrcore.groundtruth.samples import Sample
+from ocrd_htrcore.groundtruth.selection import grouped, is_held_back
+from ocrd_htrcore.groundtruth.shards import SUFFIX, read_shard
+from ocrd_htrcore.networks.store import read_model
+from ocrd_htrcore.runtime.console import say
+from ocrd_htrcore.runtime.devices import pick_device
+from ocrd_htrcore.runtime.hardware import core_count
+from ocrd_htrcore.text.normalization import NORMALIZATIONS
+from ocrd_htrcore.training.loop import Plan
+from ocrd_htrmix.decoding.alphabet import decompose
 from ocrd_htrmix.engines.model import Model
-from ocrd_htrmix.hardware import core_count, pick_device
-from ocrd_htrmix.store import read_model
 from ocrd_htrmix.synthesis.splicing import ReadLine, TypeCase, short_pieces
-from ocrd_htrmix.text import NORMALIZATIONS, decompose
 from ocrd_htrmix.training.ctc import greedy_glyphs
-from ocrd_htrmix.training.loop import Plan
 from ocrd_htrmix.training.recipe import STEP_COLUMNS
-from ocrd_htrmix.training.samples import Sample
-from ocrd_htrmix.training.selection import grouped, is_held_back
-from ocrd_htrmix.training.shards import SUFFIX, read_shard
 from ocrd_htrmix.training.stage import Stage, train_stage
 
 Groups = dict[str, list[Sample]]

@@ -16,14 +16,14 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from ocrd_htrmix.hardware import core_count
-from ocrd_htrmix.layout import box_outline
-from ocrd_htrmix.lineformat import BY_HAND
-from ocrd_htrmix.lineimage import UnusableLine, cut_line
+from ocrd_htrcore.geometry.boxes import box_outline
+from ocrd_htrcore.groundtruth.samples import SAMPLE_HEIGHT, Sample
+from ocrd_htrcore.groundtruth.shards import write_shards
+from ocrd_htrcore.imaging.lineformat import BY_HAND
+from ocrd_htrcore.imaging.lineimage import UnusableLine, cut_line
+from ocrd_htrcore.runtime.hardware import core_count
 from ocrd_htrmix.synthesis.scribe import School, Scribe
 from ocrd_htrmix.synthesis.typeface import Typeface
-from ocrd_htrmix.training.samples import SAMPLE_HEIGHT, Sample
-from ocrd_htrmix.training.shards import write_shards
 
 LINES_A_SHARD = 1000
 LINES_A_SCRIBE = 4

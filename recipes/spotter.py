@@ -11,14 +11,14 @@ import torch
 from readers import chances_of, load
 from torch import nn
 
-from ocrd_htrmix.engines.batches import padded_width, stack
-from ocrd_htrmix.engines.catalog import PRINT_SPOTTER
-from ocrd_htrmix.images import rescale
-from ocrd_htrmix.networks.ctc import PrintSpotter
-from ocrd_htrmix.store import pack_weights, save_model
+from ocrd_htrcore.groundtruth.selection import is_held_back
+from ocrd_htrcore.imaging.pixels import rescale
+from ocrd_htrcore.networks.store import pack_weights, save_model
+from ocrd_htrcore.training.loop import Plan, fit
+from ocrd_htrmix.catalog.finding import PRINT_SPOTTER
+from ocrd_htrmix.engines.ctc.batches import padded_width, stack
+from ocrd_htrmix.engines.ctc.network import PrintSpotter
 from ocrd_htrmix.training.augment import augmented
-from ocrd_htrmix.training.loop import Plan, fit
-from ocrd_htrmix.training.selection import is_held_back
 
 PRINTED = {"print": 38, "rendered-type": 12}
 WRITTEN = {"gothic": 15, "bastarda": 8, "other-medieval": 12, "cursive": 10, "kurrent": 3, "rendered-kurrent": 2}

@@ -15,9 +15,9 @@ from corpus import HERE, book_name, table
 from lxml import etree, html
 from pack import MEDIEVAL_GROUPS, graphemic
 
-from ocrd_htrmix.text import NORMALIZATIONS
-from ocrd_htrmix.training.formats import read_layout
-from ocrd_htrmix.training.selection import is_held_back
+from ocrd_htrcore.groundtruth.selection import is_held_back
+from ocrd_htrcore.page.formats import read_layout
+from ocrd_htrcore.text.normalization import NORMALIZATIONS
 
 NORMALIZE = NORMALIZATIONS["graphemic"]
 EDITORIAL = "teiHeader", "front", "back", "note", "del", "expan", "ex", "reg", "corr", "supplied", "bibl", "rdg", "fw"

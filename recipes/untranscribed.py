@@ -15,11 +15,11 @@ from lxml import etree
 from pack import FORM, graphemic, lines_of
 from texts import EDITORIAL, NORMALIZE
 
-from ocrd_htrmix.lineformat import BY_HAND
-from ocrd_htrmix.training.groundtruth import import_lines
-from ocrd_htrmix.training.samples import Sample
-from ocrd_htrmix.training.shards import write_shards
-from ocrd_htrmix.training.sources import Source
+from ocrd_htrcore.groundtruth.lines import import_lines
+from ocrd_htrcore.groundtruth.samples import Sample
+from ocrd_htrcore.groundtruth.shards import write_shards
+from ocrd_htrcore.groundtruth.sources import Source
+from ocrd_htrcore.imaging.lineformat import BY_HAND
 
 DIARY, PLATES = "mgoermar/selbstzeugnisse-hab", "MarkusNeusinger/kurrentschrift/data/sources/suetterlin-leitfaden-1926"
 MOST_LINES = 12_000

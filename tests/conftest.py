@@ -6,7 +6,7 @@ import pytest
 from helpers import make_workspace, process, regions_xml
 from hypothesis import settings
 
-from ocrd_htrmix.recognize import Recognize
+from ocrd_htrmix.processor import Recognize
 from ocrd_marginalia.synthesis.samples import sample_page
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)

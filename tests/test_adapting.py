@@ -9,15 +9,15 @@ from helpers import assert_valid, equiv, invoke, make_workspace, regions_xml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ocrd_htrcore.runtime.devices import pick_device
+from ocrd_htrcore.text.scores import Score, graphemes
 from ocrd_htrmix.adapting import finetune
 from ocrd_htrmix.adapting.ranking import rank
-from ocrd_htrmix.adapting.scores import Score, graphemes
+from ocrd_htrmix.catalog import finding as catalog
+from ocrd_htrmix.catalog.loading import recognizer_for
 from ocrd_htrmix.cli import main as htrmix
 from ocrd_htrmix.decoding.reading import Glyph, Reading
-from ocrd_htrmix.engines import catalog
-from ocrd_htrmix.engines.loading import recognizer_for
 from ocrd_htrmix.engines.model import Model
-from ocrd_htrmix.hardware import pick_device
 
 
 @given(st.text("aq \u0303"))

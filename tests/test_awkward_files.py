@@ -23,10 +23,10 @@ from lxml import etree
 from ocrd_validators import XsdPageValidator
 from PIL import ExifTags, Image
 
-from ocrd_htrmix.errors import InputError
-from ocrd_htrmix.page.repair import repaired
-from ocrd_htrmix.recognize import Recognize
-from ocrd_marginalia.detect import Detect
+from ocrd_htrcore.page.repair import repaired
+from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrmix.processor import Recognize
+from ocrd_marginalia.processors.detect import Detect
 
 TABLE = '<TableRegion id="t"><Coords points="0,0 1249,0 1249,1699 0,1699"/>{}</TableRegion>'
 CHANGES = {

@@ -12,14 +12,14 @@ import torch
 from helpers import assert_valid, invoke, make_workspace, process, regions_xml, snapshot, text_of
 from lxml import etree
 
+from ocrd_htrcore.text.normalization import Normalization
+from ocrd_htrmix.catalog import finding as catalog
+from ocrd_htrmix.catalog.convert import convert
 from ocrd_htrmix.cli import main as htrmix
-from ocrd_htrmix.engines import catalog
+from ocrd_htrmix.engines.calamari import keras
+from ocrd_htrmix.engines.calamari.checkpoints import find_checkpoints
 from ocrd_htrmix.engines.model import Model
-from ocrd_htrmix.foreign import keras
-from ocrd_htrmix.foreign.checkpoints import find_checkpoints
-from ocrd_htrmix.foreign.convert import convert
-from ocrd_htrmix.recognize import Recognize
-from ocrd_htrmix.text import Normalization
+from ocrd_htrmix.processor import Recognize
 
 pytest.importorskip("calamari_ocr")
 

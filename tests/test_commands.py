@@ -81,11 +81,12 @@ def test_the_wheel_holds_the_tool_file_and_all_models(tmp_path):
     subprocess.run([sys.executable, "-m", "build", "-w", "-o", tmp_path, source], check=True, capture_output=True)
     wheel = zipfile.ZipFile(next(tmp_path.glob("*.whl")))
     models = {file.relative_to(ROOT).as_posix(): file.stat().st_size for file in ROOT.glob("ocrd_*/models/*/*")}
-    site = [file.relative_to(ROOT).as_posix() for file in ROOT.glob("ocrd_marginalia/report/site/*")]
+    site = [file.relative_to(ROOT).as_posix() for file in ROOT.glob("ocrd_marginalia/web/site/*")]
     assert site and set(site) <= set(wheel.namelist())
     assert models and set(models) <= set(wheel.namelist()) and sum(models.values()) < 60e6
-    for package in "ocrd_htrmix", "ocrd_marginalia":
-        assert json.loads(wheel.read(f"{package}/ocrd-tool.json")) == TOOLS
+    assert json.loads(wheel.read("ocrd_htrcore/ocrd-tool.json")) == TOOLS
+    large = [(entry.CRC, entry.file_size) for entry in wheel.infolist() if entry.file_size > 2000]
+    assert len(set(large)) == len(large), "a file is shipped twice"
 
 
 def test_the_model_list_names_each_model_and_its_card():

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 import torch
 
-from ocrd_htrmix.engines.batches import frame_probabilities
+from ocrd_htrcore.groundtruth.samples import Sample
+from ocrd_htrcore.networks.inference import prepare_for_inference
+from ocrd_htrcore.training import loop
+from ocrd_htrmix.decoding.alphabet import Alphabet
+from ocrd_htrmix.engines.ctc.batches import frame_probabilities
 from ocrd_htrmix.engines.model import NETWORKS
-from ocrd_htrmix.hardware import prepare_for_inference
-from ocrd_htrmix.text import Alphabet
-from ocrd_htrmix.training import loop
 from ocrd_htrmix.training.ctc import LineBatches, read_greedily
-from ocrd_htrmix.training.samples import Sample
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 

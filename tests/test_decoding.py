@@ -9,14 +9,15 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ocrd_htrcore.text.normalization import NORMALIZATIONS, clean
 from ocrd_htrmix.decoding.alignment import forced_alignment, glyph_spans, spread_over_ink
+from ocrd_htrmix.decoding.alphabet import Alphabet
 from ocrd_htrmix.decoding.languages import LanguageIdentifier, folded
-from ocrd_htrmix.decoding.masked import MaskedCorrector
 from ocrd_htrmix.decoding.ngram import CharacterModel, Predictor
 from ocrd_htrmix.decoding.reading import Glyph, Reading, compose, in_logical_order, text_of
 from ocrd_htrmix.decoding.search import Language, beam_search, best_path, likeliest_paths
 from ocrd_htrmix.decoding.voting import Ballot, vote
-from ocrd_htrmix.text import NORMALIZATIONS, Alphabet, clean
+from ocrd_htrmix.engines.masked import MaskedCorrector
 
 texts = st.text("abeu ſꝑ\u0303\u0364\u00a0\tﬁ’é", max_size=20)
 

@@ -4,7 +4,7 @@ import shapely
 from helpers import area, assert_valid, make_workspace, notes_of, overlap, process, regions_xml, text_of
 from PIL import Image, ImageDraw, ImageFont
 
-from ocrd_marginalia.detect import Detect
+from ocrd_marginalia.processors.detect import Detect
 from ocrd_marginalia.synthesis.samples import sample_page
 
 

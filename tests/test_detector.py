@@ -7,17 +7,17 @@ import torchvision
 from helpers import invoke, make_workspace, process, regions_xml
 from PIL import Image
 
-from ocrd_htrmix.errors import InputError
-from ocrd_htrmix.geometry import bounds
-from ocrd_htrmix.lineimage import cut_line
-from ocrd_htrmix.training.groundtruth import Sample
+from ocrd_htrcore.geometry.boxes import bounds
+from ocrd_htrcore.groundtruth.samples import Sample
+from ocrd_htrcore.imaging.lineimage import cut_line
+from ocrd_htrcore.runtime.errors import InputError
 from ocrd_marginalia.cli import main as marginalia
-from ocrd_marginalia.detect import Detect
 from ocrd_marginalia.detection.classes import Detection, Kind
 from ocrd_marginalia.detection.completion import complete_blocks
-from ocrd_marginalia.detection.detector import load_network, settle
 from ocrd_marginalia.detection.networks import _max_pool, _spare_unknown
 from ocrd_marginalia.detection.scores import PageResult, paper_iou, summary
+from ocrd_marginalia.detection.stages import load_network, settle
+from ocrd_marginalia.processors.detect import Detect
 from ocrd_marginalia.synthesis.ink import InkBank
 from ocrd_marginalia.synthesis.pages import LabelledPage, Synthesiser, packed
 

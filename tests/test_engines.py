@@ -5,16 +5,16 @@ import pytest
 import torch
 from helpers import area, assert_valid, cer, invoke, make_workspace, process, regions_xml, snapshot, text_of
 
+from ocrd_htrcore.groundtruth.lines import import_lines
+from ocrd_htrcore.groundtruth.sources import Source
+from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrcore.text.normalization import Normalization
+from ocrd_htrmix.catalog import finding as catalog
 from ocrd_htrmix.cli import main as htrmix
-from ocrd_htrmix.engines import catalog
 from ocrd_htrmix.engines.model import NETWORKS
-from ocrd_htrmix.errors import InputError
-from ocrd_htrmix.recognize import Recognize
-from ocrd_htrmix.text import Normalization
-from ocrd_htrmix.training.groundtruth import import_lines
-from ocrd_htrmix.training.sources import Source
+from ocrd_htrmix.processor import Recognize
 from ocrd_htrmix.training.words import cut_words
-from ocrd_marginalia.segment import Segment
+from ocrd_marginalia.processors.segment import Segment
 
 # From the source of AttentionHTR, for 96 classes.
 PUBLISHED_SHAPES = {

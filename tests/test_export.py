@@ -8,7 +8,8 @@ from helpers import cer, invoke, make_workspace, regions_xml, snapshot
 from lxml import etree
 from PIL import Image
 
-from ocrd_marginalia.api import InputError, Reader
+from ocrd_htrcore.runtime.errors import InputError
+from ocrd_marginalia.api import Reader
 from ocrd_marginalia.cli import main as marginalia
 
 HOSTILE = '=1+1 <b>&"ü'

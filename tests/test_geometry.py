@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFont
 
-from ocrd_htrmix.geometry import as_area, bounds, fit_baseline, fit_outlines, only_area, transform
-from ocrd_htrmix.images import rescale
-from ocrd_htrmix.layout import box_outline
-from ocrd_htrmix.lineformat import LineFormat, LinePlace
-from ocrd_htrmix.lineimage import UnusableLine, cut_line
-from ocrd_marginalia.detect import turn_back
-from ocrd_marginalia.order import reading_sequence
+from ocrd_htrcore.geometry.boxes import bounds, box_outline
+from ocrd_htrcore.geometry.outlines import as_area, fit_baseline, fit_outlines, only_area, transform
+from ocrd_htrcore.imaging.lineformat import LineFormat, LinePlace
+from ocrd_htrcore.imaging.lineimage import UnusableLine, cut_line
+from ocrd_htrcore.imaging.pixels import rescale
+from ocrd_marginalia.layout.order import reading_sequence
+from ocrd_marginalia.processors.detect import turn_back
 from ocrd_marginalia.segmentation.ridges import trace
 from ocrd_marginalia.segmentation.seams import cheapest_paths
 from ocrd_marginalia.segmentation.view import View

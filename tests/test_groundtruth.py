@@ -5,12 +5,13 @@ import pytest
 from helpers import NAMESPACE, make_workspace, page_xml, points, regions_xml
 from PIL import Image
 
-from ocrd_htrmix.errors import InputError
-from ocrd_htrmix.images import read_grey
-from ocrd_htrmix.text import NORMALIZATIONS, fingerprint
-from ocrd_htrmix.training.groundtruth import Sample, import_lines
-from ocrd_htrmix.training.selection import balanced, hold_back
-from ocrd_htrmix.training.sources import Source
+from ocrd_htrcore.groundtruth.lines import import_lines
+from ocrd_htrcore.groundtruth.samples import Sample
+from ocrd_htrcore.groundtruth.selection import balanced, hold_back
+from ocrd_htrcore.groundtruth.sources import Source
+from ocrd_htrcore.imaging.files import read_grey
+from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrcore.text.normalization import NORMALIZATIONS, fingerprint
 
 NOTES = ["nota bene", "lire encore", "une autre"]
 

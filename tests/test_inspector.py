@@ -11,22 +11,21 @@ from helpers import area, assert_valid, invoke, make_workspace, notes_of, proces
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ocrd_htrmix.errors import InputError
-from ocrd_htrmix.geometry import bounds
-from ocrd_htrmix.layout import box_outline
-from ocrd_htrmix.training.loop import Plan, fit
+from ocrd_htrcore.geometry.boxes import bounds, box_outline
+from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrcore.training.loop import Plan, fit
 from ocrd_marginalia.api import Reader
 from ocrd_marginalia.catalog import HOME, find_detector
 from ocrd_marginalia.cli import main as marginalia
 from ocrd_marginalia.contrast import INK_SPAN, PAPER, balance_table
-from ocrd_marginalia.detect import Detect
 from ocrd_marginalia.detection.classes import Detection, Kind
-from ocrd_marginalia.detection.detector import Detector, settle_inspected
 from ocrd_marginalia.detection.finds import gather_finds, patches_in
 from ocrd_marginalia.detection.inspector import NOTE_ON_PRINT, Evidence, InspectorNets, weighed
 from ocrd_marginalia.detection.look import WINDOW, Ink, window_on
 from ocrd_marginalia.detection.penmap import CELL, Spot
-from ocrd_marginalia.segment import Segment
+from ocrd_marginalia.detection.stages import Detector, settle_inspected
+from ocrd_marginalia.processors.detect import Detect
+from ocrd_marginalia.processors.segment import Segment
 from ocrd_marginalia.synthesis.canvas import Canvas
 from ocrd_marginalia.synthesis.ink import InkBank
 from ocrd_marginalia.synthesis.pages import LabelledPage, Synthesiser, packed

@@ -27,16 +27,16 @@ from lxml import etree
 from PIL import Image
 from safetensors.numpy import save_file
 
+from ocrd_htrcore.geometry.boxes import box_outline
+from ocrd_htrcore.imaging.lineformat import LinePlace
+from ocrd_htrcore.imaging.lineimage import UnusableLine
+from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrcore.text.normalization import clean
+from ocrd_htrmix.catalog import finding as catalog
+from ocrd_htrmix.catalog.loading import load_recognizer
 from ocrd_htrmix.cli import main as htrmix
-from ocrd_htrmix.engines import catalog
-from ocrd_htrmix.engines.loading import load_recognizer
-from ocrd_htrmix.errors import InputError
-from ocrd_htrmix.foreign.krakenlines import KrakenFormat
-from ocrd_htrmix.layout import box_outline
-from ocrd_htrmix.lineformat import LinePlace
-from ocrd_htrmix.lineimage import UnusableLine
-from ocrd_htrmix.recognize import Recognize
-from ocrd_htrmix.text import clean
+from ocrd_htrmix.engines.kraken.lines import KrakenFormat
+from ocrd_htrmix.processor import Recognize
 from ocrd_marginalia.cli import main as marginalia
 from ocrd_marginalia.run.jobs import RESULT_GROUP
 

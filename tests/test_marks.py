@@ -10,13 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from ocrd_htrmix.geometry import transform
-from ocrd_htrmix.layout import box_outline
+from ocrd_htrcore.geometry.boxes import box_outline
+from ocrd_htrcore.geometry.outlines import transform
 from ocrd_marginalia.api import Reader
+from ocrd_marginalia.book.collection import Collection
 from ocrd_marginalia.cli import main as marginalia
-from ocrd_marginalia.collection import Collection
-from ocrd_marginalia.detect import Detect
-from ocrd_marginalia.marking import is_beside, is_underlined
+from ocrd_marginalia.layout.marking import is_beside, is_underlined
+from ocrd_marginalia.processors.detect import Detect
 from ocrd_marginalia.synthesis.pen import draw
 from ocrd_marginalia.synthesis.samples import sample_page
 

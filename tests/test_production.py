@@ -13,9 +13,9 @@ from helpers import BIN, assert_valid, launch, make_workspace, process, regions_
 from ocrd import Resolver
 from ocrd_utils import MIMETYPE_PAGE
 
-from ocrd_htrmix import files
-from ocrd_htrmix.errors import InputError
-from ocrd_marginalia.segment import Segment
+from ocrd_htrcore.runtime import files
+from ocrd_htrcore.runtime.errors import InputError
+from ocrd_marginalia.processors.segment import Segment
 
 SEGMENT = "ocrd-marginalia-segment", "-I", "IN", "-O", "OUT", "-P", "method", "projection"
 
@@ -99,7 +99,7 @@ def test_a_full_disk_leaves_no_part_of_a_page(book, monkeypatch):
 
     before = snapshot(folder)
     with monkeypatch.context() as patch, pytest.raises(InputError, match="No space left on device: 'OUT/OUT_1.xml'"):
-        patch.setattr("ocrd_htrmix.page.documents.write_atomically", fill_disk)
+        patch.setattr("ocrd_htrcore.page.documents.write_atomically", fill_disk)
         process(folder, Segment, "IN", "OUT", method="projection")
     assert snapshot(folder) == before
 

@@ -7,12 +7,12 @@ import pytest
 from helpers import area, assert_valid, cer, equiv, make_workspace, outline, process, regions_xml, text_of
 from PIL import ImageFont
 
-from ocrd_htrmix.engines.catalog import Options
+from ocrd_htrcore.geometry.outlines import transform
+from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrmix.catalog.finding import Options
+from ocrd_htrmix.catalog.loading import load_recognizer
 from ocrd_htrmix.engines.interface import Passage
-from ocrd_htrmix.engines.loading import load_recognizer
-from ocrd_htrmix.errors import InputError
-from ocrd_htrmix.geometry import transform
-from ocrd_htrmix.recognize import Recognize
+from ocrd_htrmix.processor import Recognize
 
 
 def assert_reads(page, zone, limit=0.04):

@@ -8,8 +8,8 @@ from helpers import assert_valid, invoke, make_workspace, regions_xml, snapshot
 from test_marks import marked_page_xml
 
 from ocrd_htrmix.cli import main as htrmix
+from ocrd_marginalia.book.collection import Collection
 from ocrd_marginalia.cli import main as marginalia
-from ocrd_marginalia.collection import Collection
 
 HOSTILE = "</script><img src=x onerror=document.title=1>"
 

@@ -7,7 +7,7 @@ import pytest
 from helpers import BIN, assert_valid, cer, invoke, launch, make_workspace, snapshot
 from PIL import ExifTags, Image
 
-from ocrd_htrmix.images import read_grey
+from ocrd_htrcore.imaging.files import read_grey
 from ocrd_marginalia.cli import main as marginalia
 from ocrd_marginalia.run.scans import find_scans, save_scan
 

@@ -4,9 +4,9 @@ import pytest
 import shapely
 from helpers import area, assert_valid, invoke, make_workspace, points, process, regions_xml, text_of
 
-from ocrd_htrmix.geometry import transform
+from ocrd_htrcore.geometry.outlines import transform
 from ocrd_marginalia.cli import main as marginalia
-from ocrd_marginalia.segment import Segment
+from ocrd_marginalia.processors.segment import Segment
 from ocrd_marginalia.segmentation.projection import project_words
 
 

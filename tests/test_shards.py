@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 from helpers import invoke, make_workspace, regions_xml
 
+from ocrd_htrcore.groundtruth import shards
+from ocrd_htrcore.groundtruth.lines import import_lines
+from ocrd_htrcore.groundtruth.samples import SAMPLE_HEIGHT
+from ocrd_htrcore.groundtruth.sources import Source
+from ocrd_htrcore.imaging.lineformat import BY_HAND, LineFormat
+from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrcore.text.normalization import Normalization
 from ocrd_htrmix.cli import main as htrmix
-from ocrd_htrmix.errors import InputError
-from ocrd_htrmix.lineformat import BY_HAND, LineFormat
-from ocrd_htrmix.text import Normalization
-from ocrd_htrmix.training import shards
-from ocrd_htrmix.training.groundtruth import import_lines
-from ocrd_htrmix.training.samples import SAMPLE_HEIGHT
-from ocrd_htrmix.training.sources import Source
 
 FORM = LineFormat(SAMPLE_HEIGHT, scaling=BY_HAND)
 

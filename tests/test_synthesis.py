@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import ImageFont
 
+from ocrd_htrmix.catalog.finding import Options
+from ocrd_htrmix.catalog.loading import load_recognizer
 from ocrd_htrmix.decoding.reading import Glyph
-from ocrd_htrmix.engines.catalog import Options
-from ocrd_htrmix.engines.loading import load_recognizer
 from ocrd_htrmix.synthesis.scribe import School, Scribe
 from ocrd_htrmix.synthesis.splicing import ReadLine, TypeCase, short_pieces
 from ocrd_htrmix.synthesis.typeface import Typeface, slant_of

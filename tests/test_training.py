@@ -5,17 +5,18 @@ import pytest
 import torch
 from helpers import invoke, make_workspace, regions_xml, snapshot
 
+from ocrd_htrcore.groundtruth.samples import Sample
+from ocrd_htrcore.imaging.lineformat import LinePlace
+from ocrd_htrcore.imaging.lineimage import cut_line
+from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrcore.text.normalization import Normalization
+from ocrd_htrcore.training import loop
+from ocrd_htrmix.catalog import finding as catalog
 from ocrd_htrmix.cli import main as htrmix
-from ocrd_htrmix.engines import catalog
-from ocrd_htrmix.engines.batches import frame_probabilities
+from ocrd_htrmix.decoding.alphabet import Alphabet
+from ocrd_htrmix.engines.ctc.batches import frame_probabilities
 from ocrd_htrmix.engines.model import NETWORKS, Model
-from ocrd_htrmix.errors import InputError
-from ocrd_htrmix.lineformat import LinePlace
-from ocrd_htrmix.lineimage import cut_line
-from ocrd_htrmix.text import Alphabet, Normalization
-from ocrd_htrmix.training import loop
 from ocrd_htrmix.training.ctc import LineBatches, ctc_loss
-from ocrd_htrmix.training.groundtruth import Sample
 
 
 @pytest.mark.parametrize("name", ["compact", "large", "def", "deep3", "htr+"])

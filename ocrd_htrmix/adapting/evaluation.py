@@ -6,11 +6,12 @@ from typing import Any
 from rich.console import Console
 from rich.table import Table
 
+from ocrd_htrcore.groundtruth.samples import Sample
+from ocrd_htrcore.groundtruth.selection import grouped
+from ocrd_htrcore.runtime.workers import spread, worker_count
+from ocrd_htrcore.text.scores import Score
+
 from ..engines.interface import Passage, Recognizer
-from ..training.samples import Sample
-from ..training.selection import grouped
-from ..workers import spread, worker_count
-from .scores import Score
 
 
 def evaluate(recognizer: Recognizer, samples: Sequence[Sample], confusions: int) -> dict[str, Any]:

@@ -7,20 +7,22 @@ from pathlib import Path
 
 import torch
 
-from ..console import say
-from ..engines import catalog
-from ..engines.loading import recognizer_for
+from ocrd_htrcore.groundtruth.samples import Sample
+from ocrd_htrcore.groundtruth.selection import split_fold
+from ocrd_htrcore.imaging.pixels import rescale, widen
+from ocrd_htrcore.networks.store import StoredModel
+from ocrd_htrcore.runtime.console import say
+from ocrd_htrcore.runtime.devices import pick_device
+from ocrd_htrcore.text.normalization import Normalization
+from ocrd_htrcore.text.scores import Score
+from ocrd_htrcore.training.checkpoints import forget_checkpoints
+from ocrd_htrcore.training.loop import Plan
+
+from ..catalog import finding as catalog
+from ..catalog.loading import recognizer_for
 from ..engines.model import Model, Network
-from ..hardware import pick_device
-from ..images import rescale, widen
-from ..store import StoredModel
-from ..text import Normalization
 from ..training.card import model_card
-from ..training.loop import Plan
-from ..training.samples import Sample
-from ..training.selection import split_fold
-from ..training.stage import Stage, forget_checkpoints, train_stage
-from .scores import Score
+from ..training.stage import Stage, train_stage
 
 _HELD_BACK = 10  # one line in so many
 _RATE = 0.0007

@@ -16,11 +16,12 @@ from ocrd_models.ocrd_page import (
     to_xml,
 )
 
-from ..geometry import bounds, fit_baseline, fit_outlines, outline_or_band
-from ..images import open_image
-from ..layout import Layout, box_outline
-from ..page.elements import coords, points_text
-from ..text import fingerprint
+from ocrd_htrcore.geometry.boxes import bounds, box_outline
+from ocrd_htrcore.geometry.outlines import fit_baseline, fit_outlines, outline_or_band
+from ocrd_htrcore.imaging.files import open_image
+from ocrd_htrcore.page.elements import coords, points_text
+from ocrd_htrcore.page.layout import Layout
+from ocrd_htrcore.text.normalization import fingerprint
 
 
 def page_xml(layout: Layout, image: Path, pitch: float) -> str:

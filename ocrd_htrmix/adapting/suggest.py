@@ -9,18 +9,19 @@ from pathlib import Path
 
 from PIL import Image
 
-from ..console import progress_bar, say
+from ocrd_htrcore.geometry.outlines import baseline_pitch
+from ocrd_htrcore.groundtruth.lines import cut_lines
+from ocrd_htrcore.groundtruth.sources import Source, image_of, manuscripts_in
+from ocrd_htrcore.imaging.lineformat import LineFormat
+from ocrd_htrcore.page.formats import read_layout
+from ocrd_htrcore.page.layout import Layout, Line
+from ocrd_htrcore.runtime.console import progress_bar, say
+from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrcore.runtime.workers import spread, worker_count
+from ocrd_htrcore.text.normalization import clean
+
 from ..decoding.reading import Reading
 from ..engines.interface import Passage, Recognizer
-from ..errors import InputError
-from ..geometry import baseline_pitch
-from ..layout import Layout, Line
-from ..lineformat import LineFormat
-from ..text import clean
-from ..training.formats import read_layout
-from ..training.groundtruth import cut_lines
-from ..training.sources import Source, image_of, manuscripts_in
-from ..workers import spread, worker_count
 from .pagefile import page_xml
 from .ranking import estimate_cer, rank
 

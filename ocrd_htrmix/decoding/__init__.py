@@ -1,0 +1,1 @@
+"""From CTC posteriors to text: greedy and beam search, language models, voting and glyph positions."""

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from ..arrays import Floats, Pixels
-from ..text import BLANK, clean
+from ocrd_htrcore.arrays import Floats, Pixels
+from ocrd_htrcore.text.normalization import clean
+
+from .alphabet import BLANK
 from .reading import Glyph, compose
 
 _INK = 90

@@ -11,9 +11,10 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
-from ..arrays import Floats
-from ..errors import InputError
-from ..text import Alphabet, code_points
+from ocrd_htrcore.arrays import Floats
+from ocrd_htrcore.runtime.errors import InputError
+
+from .alphabet import Alphabet, code_points
 
 GRAPHEMIC_FOLDS = {"v": "u", "V": "U", "j": "i", "J": "I", "\u0304": "\u0303"}
 """The distinctions that medieval texts are transcribed without."""

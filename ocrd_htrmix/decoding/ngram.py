@@ -11,9 +11,10 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from ..arrays import Floats
-from ..errors import InputError
-from ..text import Alphabet, code_points
+from ocrd_htrcore.arrays import Floats
+from ocrd_htrcore.runtime.errors import InputError
+
+from .alphabet import Alphabet, code_points
 
 ORDER = 6
 EDGE = "\n"  # stands before and after each line

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
-from ..text import BLANK
+from ocrd_htrcore.arrays import Floats
+
+from .alphabet import BLANK
 from .ngram import ORDER, Predictor
 
 Token = tuple[int, int]  # a class, and the frame where it starts

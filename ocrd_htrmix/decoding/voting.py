@@ -7,8 +7,9 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
-from ..arrays import Floats
-from ..text import BLANK
+from ocrd_htrcore.arrays import Floats
+
+from .alphabet import BLANK
 
 Stretch = list[range]  # of each ballot
 

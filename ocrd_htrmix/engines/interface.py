@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from ..arrays import Pixels
+from ocrd_htrcore.arrays import Pixels
+from ocrd_htrcore.imaging.lineformat import LineFormat
+
 from ..decoding.reading import Reading
-from ..lineformat import LineFormat
 
 Spans = Sequence[tuple[int, int]]  # first and last columns in a line image
 

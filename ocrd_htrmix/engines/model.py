@@ -7,16 +7,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..centring import Centring
+from ocrd_htrcore.imaging.centring import Centring
+from ocrd_htrcore.imaging.lineformat import BY_LINE, LineFormat
+from ocrd_htrcore.networks.store import StoredModel, pack_weights, save_model
+from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrcore.text.normalization import Normalization
+
+from ..catalog.finding import AUTO, KIND, centring_of, languages_of, scaling_of
+from ..decoding.alphabet import Alphabet, decompose
 from ..decoding.languages import LanguageIdentifier
 from ..decoding.ngram import CharacterModel
-from ..errors import InputError
-from ..lineformat import BY_LINE, LineFormat
-from ..networks.attention import PUBLISHED, SLIM, AttentionNetwork
-from ..networks.ctc import CompactNetwork, LineNetwork, htr_plus, large_network, pooled_network
-from ..store import StoredModel, pack_weights, save_model
-from ..text import Alphabet, Normalization, decompose
-from .catalog import AUTO, KIND, centring_of, languages_of, scaling_of
+from .attention.network import PUBLISHED, SLIM, AttentionNetwork
+from .ctc.network import CompactNetwork, LineNetwork, htr_plus, large_network, pooled_network
 
 Network = LineNetwork | AttentionNetwork
 

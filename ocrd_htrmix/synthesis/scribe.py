@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..arrays import Floats, Pixels
-from ..layout import box_outline
-from ..lineimage import cut_line
+from ocrd_htrcore.arrays import Floats, Pixels
+from ocrd_htrcore.geometry.boxes import box_outline
+from ocrd_htrcore.imaging.lineimage import cut_line
+
 from .typeface import Letter, Typeface
 
 _LINE_SPAN = 92  # px from ascender to descender

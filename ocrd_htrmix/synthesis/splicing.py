@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from ..arrays import Pixels
+from ocrd_htrcore.arrays import Pixels
+
 from ..decoding.alignment import glyph_spans
 from ..decoding.reading import Glyph, compose
 from .typeface import slant_of

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from ..arrays import Floats, Pixels
+from ocrd_htrcore.arrays import Floats, Pixels
 
 _X_HEIGHT = 44  # px at which letters are traced; larger than any line is drawn, so that the points leave no gaps
 _SMALL = "acemn"

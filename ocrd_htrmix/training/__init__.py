@@ -1,0 +1,1 @@
+"""Training recognition networks: augmentation, batches and the mixed-model recipe."""

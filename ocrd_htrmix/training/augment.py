@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ..arrays import Pixels
+from ocrd_htrcore.arrays import Pixels
 
 _CLEAN_SHARE = 0.12
 _SHORT = 5  # line heights; the scale of a shorter line is less sure, and a binder may have trimmed it

@@ -10,16 +10,17 @@ import torch
 from rapidfuzz.distance import Levenshtein
 from torch import Tensor, nn
 
-from ..arrays import Floats
+from ocrd_htrcore.arrays import Floats
+from ocrd_htrcore.groundtruth.samples import Sample
+from ocrd_htrcore.imaging.pixels import rescale
+from ocrd_htrcore.runtime.devices import autocast
+
+from ..decoding.alphabet import BLANK, Alphabet
 from ..decoding.reading import Glyph, compose, text_of
 from ..decoding.search import token_starts
-from ..engines.batches import padded_width, stack
-from ..hardware import autocast
-from ..images import rescale
-from ..networks.ctc import LineNetwork
-from ..text import BLANK, Alphabet
+from ..engines.ctc.batches import padded_width, stack
+from ..engines.ctc.network import LineNetwork
 from .augment import augmented
-from .samples import Sample
 
 _STRETCH = 0.12  # standard deviation of the log of a line's width
 _READING_COLUMNS = {"cpu": 2**14, "cuda": 2**18}  # in a batch

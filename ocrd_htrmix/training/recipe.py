@@ -7,16 +7,18 @@ from pathlib import Path
 
 import torch
 
-from ..console import say
+from ocrd_htrcore.groundtruth.samples import Sample
+from ocrd_htrcore.groundtruth.selection import balanced, hold_back, split_fold
+from ocrd_htrcore.networks.store import StoredModel
+from ocrd_htrcore.runtime.console import say
+from ocrd_htrcore.runtime.devices import pick_device
+from ocrd_htrcore.text.normalization import Normalization
+from ocrd_htrcore.training.checkpoints import forget_checkpoints
+from ocrd_htrcore.training.loop import Plan
+
 from ..engines.model import Model
-from ..hardware import pick_device
-from ..store import StoredModel
-from ..text import Normalization
 from .card import model_card
-from .loop import Plan
-from .samples import Sample
-from .selection import balanced, hold_back, split_fold
-from .stage import Stage, forget_checkpoints, train_stage
+from .stage import Stage, train_stage
 
 STEP_COLUMNS = {"cpu": 20_480, "cuda": 131_072}  # of line images; a GPU needs so many to be kept busy
 _FEWEST_BATCHES = 20  # in an epoch; small sets get small batches

@@ -1,7 +1,5 @@
-"""One stage of training a recognition network, and the files that let it resume."""
+"""One stage of training a recognition network."""
 
-import hashlib
-import shutil
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,20 +8,20 @@ from typing import cast
 
 from torch import nn
 
-from ..arrays import Floats
-from ..decoding.reading import text_of
-from ..engines.attention import read_words
-from ..engines.model import Network
-from ..errors import InputError
-from ..networks.attention import AttentionNetwork
-from ..networks.ctc import LineNetwork
-from ..text import Alphabet
-from .ctc import LineBatches, error_rate, read_greedily
-from .loop import Plan, fit
-from .samples import Sample
-from .words import WordBatches, cut_words
+from ocrd_htrcore.arrays import Floats
+from ocrd_htrcore.groundtruth.samples import Sample
+from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrcore.training.checkpoints import checkpoint_file
+from ocrd_htrcore.training.loop import Plan, fit
 
-RESUME_FOLDER = ".resume"
+from ..decoding.alphabet import Alphabet
+from ..decoding.reading import text_of
+from ..engines.attention.engine import read_words
+from ..engines.attention.network import AttentionNetwork
+from ..engines.ctc.network import LineNetwork
+from ..engines.model import Network
+from .ctc import LineBatches, error_rate, read_greedily
+from .words import WordBatches, cut_words
 
 
 @dataclass(frozen=True)
@@ -64,15 +62,3 @@ def train_stage(
     lines = [(sample.text, zlib.crc32(sample.ink[len(sample.ink) // 2].tobytes())) for sample in training]
     resume = checkpoint_file(output, network, (stage, alphabet.characters, lines))
     return fit(network, batches, validate if validation else None, plan, resume)
-
-
-def checkpoint_file(output: Path, network: nn.Module, job: object) -> Path:
-    """Named after the starting weights and the job, so that a changed job never resumes an old one."""
-    digest = hashlib.sha256(repr(job).encode())
-    for weight in network.state_dict().values():
-        digest.update(weight.cpu().numpy().tobytes())
-    return output / RESUME_FOLDER / f"{digest.hexdigest()[:16]}.pt"
-
-
-def forget_checkpoints(output: Path) -> None:
-    shutil.rmtree(output / RESUME_FOLDER, ignore_errors=True)

@@ -9,21 +9,22 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..arrays import Floats
-from ..console import progress_bar
+from ocrd_htrcore.arrays import Floats
+from ocrd_htrcore.groundtruth.samples import Sample
+from ocrd_htrcore.groundtruth.selection import grouped
+from ocrd_htrcore.imaging.pixels import rescale
+from ocrd_htrcore.runtime.console import progress_bar
+
+from ..catalog.finding import Options
+from ..catalog.loading import load_auto
 from ..decoding.alignment import forced_alignment, glyph_spans
+from ..decoding.alphabet import Alphabet, decompose
 from ..decoding.reading import Glyph
-from ..engines.attention import word_batch
-from ..engines.catalog import Options
-from ..engines.ctc import CtcRecognizer
-from ..engines.loading import load_auto
-from ..images import rescale
-from ..networks.attention import END, LONGEST_WORD, AttentionNetwork
-from ..text import Alphabet, decompose
+from ..engines.attention.engine import word_batch
+from ..engines.attention.network import END, LONGEST_WORD, AttentionNetwork
+from ..engines.ctc.engine import CtcRecognizer
 from .augment import augmented
 from .ctc import ctc_loss
-from .samples import Sample
-from .selection import grouped
 
 _COLUMNS_A_WORD = 200  # what a word costs, in columns of a line network's batch
 _LINES_AT_ONCE = 128

@@ -1,0 +1,1 @@
+"""Finds notes, pen marks and text blocks on a scan."""

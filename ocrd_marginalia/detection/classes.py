@@ -6,7 +6,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from ocrd_htrmix.arrays import Points
+from ocrd_htrcore.arrays import Points
 
 
 class Kind(IntEnum):

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ocrd_htrmix.arrays import Points
+from ocrd_htrcore.arrays import Points
+from ocrd_htrcore.geometry.boxes import gaps, joined, shared_area
 
-from .boxes import gaps, joined, shared_area
 from .classes import Detection, Kind
 
 _LEAST_WIDTH = 0.22  # of the page, for a new block; narrower text may be the facing page's, or a doubtful note

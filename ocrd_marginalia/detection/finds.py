@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ocrd_htrmix.arrays import Floats, Points
+from ocrd_htrcore.arrays import Floats, Points
+from ocrd_htrcore.geometry.boxes import box_iou, shared_area
 
-from .boxes import box_iou, shared_area
 from .classes import Detection, Kind
 from .penmap import Spot
 

@@ -9,13 +9,14 @@ import numpy as np
 import torch
 from torch import nn
 
-from ocrd_htrmix.arrays import Floats, Pixels, Points
-from ocrd_htrmix.errors import InputError
-from ocrd_htrmix.hardware import autocast, prepare_for_inference
-from ocrd_htrmix.store import DESCRIPTION, StoredModel
+from ocrd_htrcore.arrays import Floats, Pixels, Points
+from ocrd_htrcore.geometry.boxes import box_area, shared_area
+from ocrd_htrcore.networks.inference import prepare_for_inference
+from ocrd_htrcore.networks.store import DESCRIPTION, StoredModel
+from ocrd_htrcore.runtime.devices import autocast
+from ocrd_htrcore.runtime.errors import InputError
 
 from ..contrast import PAPER, balance_table
-from .boxes import box_area, shared_area
 from .classes import Detection, Kind
 from .finds import Find, gather_finds
 from .look import CLOSEST_SIDE, Ink, LookNet, window_on

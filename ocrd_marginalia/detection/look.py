@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 from torchvision.models.resnet import BasicBlock, conv1x1
 
-from ocrd_htrmix.arrays import Pixels, Points
-from ocrd_htrmix.images import rescale
-from ocrd_htrmix.networks.blocks import MaxPool
+from ocrd_htrcore.arrays import Pixels, Points
+from ocrd_htrcore.imaging.pixels import rescale
+from ocrd_htrcore.networks.blocks import MaxPool
 
 from ..contrast import INK_SPAN, PAPER, balanced_planes
 

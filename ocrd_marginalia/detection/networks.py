@@ -19,10 +19,10 @@ from torchvision.models.detection.rpn import RegionProposalNetwork
 from torchvision.models.resnet import BasicBlock
 from torchvision.ops import FrozenBatchNorm2d, MultiScaleRoIAlign, box_area
 
-from ocrd_htrmix.arrays import Pixels
-from ocrd_htrmix.hardware import autocast
-from ocrd_htrmix.images import as_grey, rescale
-from ocrd_htrmix.networks.blocks import fold_batch_norm
+from ocrd_htrcore.arrays import Pixels
+from ocrd_htrcore.imaging.pixels import as_grey, rescale
+from ocrd_htrcore.networks.inference import fold_batch_norm
+from ocrd_htrcore.runtime.devices import autocast
 
 from ..contrast import as_batch, normalize_contrast
 from .classes import BOX_CLASSES, Kind

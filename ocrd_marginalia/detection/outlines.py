@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 import shapely
 
-from ocrd_htrmix.arrays import Pixels, Points
-from ocrd_htrmix.geometry import as_area
-from ocrd_htrmix.images import darkness, rescale
+from ocrd_htrcore.arrays import Pixels, Points
+from ocrd_htrcore.geometry.outlines import as_area
+from ocrd_htrcore.imaging.pixels import darkness, rescale
 
 from .classes import Detection, Kind
 

@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 from torch import Tensor, nn
 
-from ocrd_htrmix.networks.blocks import Residual, convolution
+from ocrd_htrcore.networks.blocks import Residual, convolution
 
 from ..contrast import balanced_planes
 

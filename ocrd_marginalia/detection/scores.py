@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ocrd_htrmix.arrays import Points
+from ocrd_htrcore.arrays import Points
+from ocrd_htrcore.geometry.boxes import box_iou
 
-from .boxes import box_iou
 from .classes import Detection
 
 

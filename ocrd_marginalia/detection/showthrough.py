@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ocrd_htrmix.arrays import Pixels, Points
+from ocrd_htrcore.arrays import Pixels, Points
+from ocrd_htrcore.geometry.boxes import box_area, shared_area
 
-from .boxes import box_area, shared_area
 from .classes import PEN, Detection
 
 if TYPE_CHECKING:

@@ -1,0 +1,1 @@
+"""A book's notes as tables, TEI and IIIF annotations."""

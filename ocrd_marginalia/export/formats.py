@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from ocrd_htrmix.errors import InputError
-from ocrd_htrmix.files import write_atomically
+from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrcore.runtime.files import write_atomically
 
-from ..collection import Collection
-from ..results import Page
+from ..book.collection import Collection
+from ..layout.content import Page
 from . import iiif, tables, tei
 
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
-from ocrd_htrmix.page.elements import points_text
+from ocrd_htrcore.page.elements import points_text
 
-from ..results import Mark, Page, Region
+from ..layout.content import Mark, Page, Region
 
 Resource = dict[str, Any]
 

@@ -6,9 +6,9 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from ocrd_htrmix.page.elements import points_text
+from ocrd_htrcore.page.elements import points_text
 
-from ..results import Page
+from ..layout.content import Page
 
 FIELDS = "page", "image", "id", "outline", "kind", "text", "confidence", "detection_confidence", "passage"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")

@@ -7,9 +7,9 @@ from lxml import etree
 from lxml.builder import ElementMaker
 from ocrd_utils import make_xml_id
 
-from ocrd_htrmix.page.elements import points_text
+from ocrd_htrcore.page.elements import points_text
 
-from ..results import Mark, Page, Region, upright_box
+from ..layout.content import Mark, Page, Region, upright_box
 
 _NAMESPACE = "http://www.tei-c.org/ns/1.0"
 _ID = "{http://www.w3.org/XML/1998/namespace}id"

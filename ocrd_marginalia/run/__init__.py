@@ -1,0 +1,1 @@
+"""`marginalia run`: from scans, PDFs or a METS to a finished workspace."""

@@ -9,19 +9,19 @@ from ocrd import Workspace
 from ocrd_models.ocrd_page import PcGtsType
 from ocrd_utils import EXT_TO_MIME, pushd_popd
 
-from ocrd_htrmix.arrays import Pixels
-from ocrd_htrmix.console import progress_bar, say
-from ocrd_htrmix.errors import InputError
-from ocrd_htrmix.files import write_atomically
-from ocrd_htrmix.images import to_colour
-from ocrd_htrmix.page.documents import open_page, page_for_scan, read_document, register_page, write_page
-from ocrd_htrmix.workers import spread
+from ocrd_htrcore.arrays import Pixels
+from ocrd_htrcore.imaging.files import to_colour
+from ocrd_htrcore.page.documents import open_page, page_for_scan, read_document, register_page, write_page
+from ocrd_htrcore.runtime.console import progress_bar, say
+from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrcore.runtime.files import write_atomically
+from ocrd_htrcore.runtime.workers import spread
 
 from ..api import Reader
-from ..collection import scan_file
-from ..report.index import write_index
-from ..report.pages import data_file, write_page_files
-from ..results import Page, page_of
+from ..book.collection import scan_file
+from ..layout.content import Page, page_of
+from ..web.pages import data_file, write_page_files
+from ..web.report import write_index
 from .jobs import IMAGE_GROUP, RESULT_GROUP, Job, prepare
 from .scans import Scan, save_scan
 

@@ -11,9 +11,9 @@ from ocrd import Resolver, Workspace
 from ocrd_models import OcrdMets
 from ocrd_utils import MIMETYPE_PAGE, make_xml_id
 
-from ocrd_htrmix.errors import InputError
-from ocrd_htrmix.files import atomic_file, read_text, write_atomically
-from ocrd_htrmix.page.documents import page_path, read_mets
+from ocrd_htrcore.page.documents import page_path, read_mets
+from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrcore.runtime.files import atomic_file, read_text, write_atomically
 
 from .scans import Scan, find_scans
 

@@ -9,9 +9,9 @@ from pathlib import Path
 import pypdfium2
 from PIL import ExifTags, Image, ImageOps
 
-from ocrd_htrmix.errors import InputError
-from ocrd_htrmix.files import atomic_file, write_atomically
-from ocrd_htrmix.images import IMAGE_SUFFIXES, check_size, full_frames, open_image, to_grey
+from ocrd_htrcore.imaging.files import IMAGE_SUFFIXES, check_size, full_frames, open_image, to_grey
+from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrcore.runtime.files import atomic_file, write_atomically
 
 MAX_PAGES_PER_FILE = 10_000
 _KEPT_FORMATS = {"JPEG": ".jpg", "MPO": ".jpg", "PNG": ".png", "TIFF": ".tif", "JPEG2000": ".jp2"}

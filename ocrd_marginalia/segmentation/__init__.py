@@ -1,0 +1,1 @@
+"""Cuts regions into lines with baselines, and lines into words."""

@@ -2,7 +2,7 @@
 
 import shapely
 
-from ocrd_htrmix.arrays import Points
+from ocrd_htrcore.arrays import Points
 
 from .view import FoundLine
 

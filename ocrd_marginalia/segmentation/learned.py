@@ -7,11 +7,13 @@ import numpy as np
 import shapely
 import torch
 
-from ocrd_htrmix.arrays import Pixels, Points
-from ocrd_htrmix.geometry import band_around, bounds
-from ocrd_htrmix.hardware import autocast, prepare_for_inference
-from ocrd_htrmix.images import darkness
-from ocrd_htrmix.store import StoredModel
+from ocrd_htrcore.arrays import Pixels, Points
+from ocrd_htrcore.geometry.boxes import bounds
+from ocrd_htrcore.geometry.outlines import band_around
+from ocrd_htrcore.imaging.pixels import darkness
+from ocrd_htrcore.networks.inference import prepare_for_inference
+from ocrd_htrcore.networks.store import StoredModel
+from ocrd_htrcore.runtime.devices import autocast
 
 from ..contrast import as_batch, normalize_contrast
 from .network import CELL, LIFT, MULTIPLE, USUAL_SIZE, LineNet

@@ -2,7 +2,7 @@
 
 from torch import Tensor, nn
 
-from ocrd_htrmix.networks.blocks import Residual, convolution
+from ocrd_htrcore.networks.blocks import Residual, convolution
 
 CELL = 2  # px for each cell of the baseline map; the other maps have twice as many
 MULTIPLE = 32

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from ocrd_htrmix.arrays import Floats, Pixels
-from ocrd_htrmix.layout import box_outline
+from ocrd_htrcore.arrays import Floats, Pixels
+from ocrd_htrcore.geometry.boxes import box_outline
 
 from .view import Block, FoundLine, View
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from ocrd_htrmix.arrays import Floats, Pixels, Points
+from ocrd_htrcore.arrays import Floats, Pixels, Points
 
 _LEVELS = 14  # heights that a seam may take
 _STEPS = 8  # columns for each script size

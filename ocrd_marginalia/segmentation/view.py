@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 import shapely
 
-from ocrd_htrmix.arrays import Pixels, Points
-from ocrd_htrmix.geometry import bounds, transform
-from ocrd_htrmix.images import rescale
-from ocrd_htrmix.layout import box_outline
+from ocrd_htrcore.arrays import Pixels, Points
+from ocrd_htrcore.geometry.boxes import bounds, box_outline
+from ocrd_htrcore.geometry.outlines import transform
+from ocrd_htrcore.imaging.pixels import rescale
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Synthetic pages for training the detector, and the demo's samples."""

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from ocrd_htrmix.arrays import Floats, Pixels, Points
-from ocrd_htrmix.geometry import bounds
-from ocrd_htrmix.images import darkness
+from ocrd_htrcore.arrays import Floats, Pixels, Points
+from ocrd_htrcore.geometry.boxes import bounds, gaps
+from ocrd_htrcore.imaging.pixels import darkness
 
-from ..detection.boxes import gaps
 from ..detection.classes import Detection, Kind
 
 Tint = float | Floats

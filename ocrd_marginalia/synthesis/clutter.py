@@ -3,11 +3,10 @@
 import cv2
 import numpy as np
 
-from ocrd_htrmix.arrays import Pixels
-from ocrd_htrmix.geometry import bounds
-from ocrd_htrmix.images import darkness
+from ocrd_htrcore.arrays import Pixels
+from ocrd_htrcore.geometry.boxes import bounds, gaps
+from ocrd_htrcore.imaging.pixels import darkness
 
-from ..detection.boxes import gaps
 from ..detection.classes import PEN, Detection, Kind
 from .canvas import Canvas
 from .ink import LINE_HEIGHT, InkBank, turned

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from ocrd_htrmix.arrays import Pixels
-from ocrd_htrmix.training.samples import SAMPLE_HEIGHT, Sample
-from ocrd_htrmix.training.selection import grouped
+from ocrd_htrcore.arrays import Pixels
+from ocrd_htrcore.groundtruth.samples import SAMPLE_HEIGHT, Sample
+from ocrd_htrcore.groundtruth.selection import grouped
 
 LINE_HEIGHT = SAMPLE_HEIGHT
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ocrd_htrmix.arrays import Points
-from ocrd_htrmix.geometry import band_around, bounds
+from ocrd_htrcore.arrays import Points
+from ocrd_htrcore.geometry.boxes import bounds
+from ocrd_htrcore.geometry.outlines import band_around
 
 from ..detection.classes import Detection, Kind
 from .canvas import Canvas

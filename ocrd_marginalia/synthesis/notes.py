@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ocrd_htrmix.arrays import Pixels, Points
+from ocrd_htrcore.arrays import Pixels, Points
+from ocrd_htrcore.geometry.boxes import gaps
 
-from ..detection.boxes import gaps
 from ..detection.classes import PEN, Kind
 from .canvas import Canvas
 from .ink import LINE_HEIGHT, InkBank, turned

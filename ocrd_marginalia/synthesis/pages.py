@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
-from ocrd_htrmix.arrays import Pixels, Points
-from ocrd_htrmix.images import darkness
+from ocrd_htrcore.arrays import Pixels, Points
+from ocrd_htrcore.geometry.boxes import box_area, shared_area
+from ocrd_htrcore.imaging.pixels import darkness
 
-from ..detection.boxes import box_area, shared_area
 from ..detection.classes import Detection, Kind
 from . import clutter
 from .canvas import Canvas

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ocrd_htrmix.arrays import Floats, Pixels
+from ocrd_htrcore.arrays import Floats, Pixels
 
 # How much of red, green and blue each takes away, and how often it is met.
 _INKS = (

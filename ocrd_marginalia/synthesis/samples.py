@@ -8,9 +8,10 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from ocrd_htrmix.arrays import Pixels
-from ocrd_htrmix.errors import InputError
-from ocrd_htrmix.layout import Line, Zone, box_outline
+from ocrd_htrcore.arrays import Pixels
+from ocrd_htrcore.geometry.boxes import box_outline
+from ocrd_htrcore.page.layout import Line, Zone
+from ocrd_htrcore.runtime.errors import InputError
 
 from .canvas import Canvas
 from .pen import write

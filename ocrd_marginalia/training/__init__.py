@@ -1,0 +1,1 @@
+"""Training and scoring the detector, the line finder and the word splitter."""

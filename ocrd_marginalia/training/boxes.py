@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ocrd_htrmix.arrays import Pixels
-from ocrd_htrmix.geometry import bounds
-from ocrd_htrmix.images import as_grey
-from ocrd_htrmix.training.loop import Plan, fit
+from ocrd_htrcore.arrays import Pixels
+from ocrd_htrcore.geometry.boxes import bounds
+from ocrd_htrcore.imaging.pixels import as_grey
+from ocrd_htrcore.training.loop import Plan, fit
 
 from ..detection.classes import NOTES, Detection, Kind
 from ..detection.networks import CHANNELS, PageNetwork

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ocrd_htrmix.errors import InputError
-from ocrd_htrmix.files import read_text
-from ocrd_htrmix.geometry import bounds
-from ocrd_htrmix.layout import Layout, Zone, box_outline
+from ocrd_htrcore.geometry.boxes import bounds, box_outline
+from ocrd_htrcore.page.layout import Layout, Zone
+from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrcore.runtime.files import read_text
 
 from ..detection.classes import is_known_kind
 

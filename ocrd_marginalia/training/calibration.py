@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ocrd_htrmix.arrays import Floats, Pixels, Points
-from ocrd_htrmix.console import progress_bar
-from ocrd_htrmix.images import as_grey, darkness
+from ocrd_htrcore.arrays import Floats, Pixels, Points
+from ocrd_htrcore.geometry.boxes import box_area, box_iou, shared_area
+from ocrd_htrcore.imaging.pixels import as_grey, darkness
+from ocrd_htrcore.runtime.console import progress_bar
 
-from ..detection.boxes import box_area, box_iou, shared_area
 from ..detection.classes import Detection, Kind
-from ..detection.detector import Detector
 from ..detection.inspector import MARK, UNCALIBRATED, Calibration, Evidence
+from ..detection.stages import Detector
 from ..synthesis.pages import LabelledPage, Synthesiser
 from .lessons import worn
 

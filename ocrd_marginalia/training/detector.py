@@ -7,17 +7,17 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from ocrd_htrmix.errors import InputError
-from ocrd_htrmix.hardware import pick_device
-from ocrd_htrmix.store import StoredModel
-from ocrd_htrmix.training.loop import Plan
-from ocrd_htrmix.training.stage import checkpoint_file
+from ocrd_htrcore.networks.store import StoredModel
+from ocrd_htrcore.runtime.devices import pick_device
+from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrcore.training.checkpoints import checkpoint_file
+from ocrd_htrcore.training.loop import Plan
 
 from ..catalog import BOXES, CALIBRATION, DETECTOR, INSPECTOR
 from ..detection.classes import NOTES, PEN, Kind
-from ..detection.detector import Detector, load_network, settle
 from ..detection.inspector import UNCALIBRATED, Calibration, Inspector, InspectorNets, load_inspector
 from ..detection.networks import ARCHITECTURES, PageNetwork
+from ..detection.stages import Detector, load_network, settle
 from ..synthesis.ink import InkBank
 from ..synthesis.pages import LabelledPage, Synthesiser
 from .boxes import train_boxes

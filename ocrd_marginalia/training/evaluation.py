@@ -5,16 +5,16 @@ from pathlib import Path
 
 import numpy as np
 
-from ocrd_htrmix.console import progress_bar
-from ocrd_htrmix.geometry import bounds
-from ocrd_htrmix.hardware import pick_device
-from ocrd_htrmix.images import read_colour
-from ocrd_htrmix.store import StoredModel
-from ocrd_htrmix.training.sources import Source
+from ocrd_htrcore.geometry.boxes import bounds
+from ocrd_htrcore.groundtruth.sources import Source
+from ocrd_htrcore.imaging.files import read_colour
+from ocrd_htrcore.networks.store import StoredModel
+from ocrd_htrcore.runtime.console import progress_bar
+from ocrd_htrcore.runtime.devices import pick_device
 
 from ..detection.classes import NOTES, Detection, Kind
-from ..detection.detector import Detector
 from ..detection.scores import PageResult, paper_iou, summary
+from ..detection.stages import Detector
 from .labels import zone_kind
 from .pages import is_note, iterate_pages
 

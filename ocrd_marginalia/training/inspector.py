@@ -7,8 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ocrd_htrmix.hardware import core_count, pick_device
-from ocrd_htrmix.training.loop import Plan, fit
+from ocrd_htrcore.runtime.devices import pick_device
+from ocrd_htrcore.runtime.hardware import core_count
+from ocrd_htrcore.training.loop import Plan, fit
 
 from ..detection.inspector import InspectorNets
 from ..detection.penmap import Spot

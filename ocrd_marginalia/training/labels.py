@@ -7,12 +7,13 @@ import cv2
 import numpy as np
 import shapely
 
-from ocrd_htrmix.arrays import Pixels, Points
-from ocrd_htrmix.geometry import baseline_pitch, bounds, fit_outlines
-from ocrd_htrmix.images import darkness, read_colour
-from ocrd_htrmix.layout import Zone
+from ocrd_htrcore.arrays import Pixels, Points
+from ocrd_htrcore.geometry.boxes import bounds, box_area, gaps, joined, shared_area
+from ocrd_htrcore.geometry.outlines import baseline_pitch, fit_outlines
+from ocrd_htrcore.imaging.files import read_colour
+from ocrd_htrcore.imaging.pixels import darkness
+from ocrd_htrcore.page.layout import Zone
 
-from ..detection.boxes import box_area, gaps, joined, shared_area
 from ..detection.classes import PEN, Detection, Kind, kind_named
 from ..synthesis.pages import LabelledPage, packed
 from .pages import AnnotatedPage, is_note

@@ -6,12 +6,11 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ocrd_htrmix.arrays import Pixels, Points
-from ocrd_htrmix.geometry import band_around, bounds, transform
-from ocrd_htrmix.layout import box_outline
+from ocrd_htrcore.arrays import Pixels, Points
+from ocrd_htrcore.geometry.boxes import bounds, box_area, box_outline, gaps, shared_area
+from ocrd_htrcore.geometry.outlines import band_around, transform
 
 from ..contrast import PAPER, balance_table
-from ..detection.boxes import box_area, gaps, shared_area
 from ..detection.classes import PEN, Detection, Kind
 from ..detection.look import WINDOW, Ink, window_on
 from ..detection.penmap import CELL, Spot, map_scale

@@ -10,13 +10,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ocrd_htrmix.arrays import Pixels, Points
-from ocrd_htrmix.geometry import band_around, baseline_pitch, transform
-from ocrd_htrmix.layout import Layout
-from ocrd_htrmix.store import StoredModel
-from ocrd_htrmix.training.loop import Plan, fit
-from ocrd_htrmix.training.sources import Source
-from ocrd_htrmix.training.stage import checkpoint_file
+from ocrd_htrcore.arrays import Pixels, Points
+from ocrd_htrcore.geometry.outlines import band_around, baseline_pitch, transform
+from ocrd_htrcore.groundtruth.sources import Source
+from ocrd_htrcore.networks.store import StoredModel
+from ocrd_htrcore.page.layout import Layout
+from ocrd_htrcore.training.checkpoints import checkpoint_file
+from ocrd_htrcore.training.loop import Plan, fit
 
 from ..catalog import LINE_FINDER
 from ..contrast import as_batch, normalize_contrast

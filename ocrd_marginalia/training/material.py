@@ -6,11 +6,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ocrd_htrmix.layout import Layout
-from ocrd_htrmix.text import Normalization
-from ocrd_htrmix.training.groundtruth import import_lines
-from ocrd_htrmix.training.samples import SAMPLE_HEIGHT, Sample
-from ocrd_htrmix.training.sources import Source
+from ocrd_htrcore.groundtruth.lines import import_lines
+from ocrd_htrcore.groundtruth.samples import SAMPLE_HEIGHT, Sample
+from ocrd_htrcore.groundtruth.sources import Source
+from ocrd_htrcore.page.layout import Layout
+from ocrd_htrcore.text.normalization import Normalization
 
 from ..detection.classes import Kind
 from ..synthesis.ink import InkBank

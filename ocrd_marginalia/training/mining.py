@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ocrd_htrmix.console import progress_bar, say
+from ocrd_htrcore.geometry.boxes import box_iou, gaps
+from ocrd_htrcore.runtime.console import progress_bar, say
 
-from ..detection.boxes import box_iou, gaps
 from ..detection.classes import PEN, Detection, Kind
-from ..detection.detector import Detector
+from ..detection.stages import Detector
 from ..synthesis.pages import LabelledPage
 
 _PER_PAGE = 6  # so that one table of figures does not outweigh a book

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ocrd_htrmix.arrays import Pixels, Points
-from ocrd_htrmix.console import say
-from ocrd_htrmix.errors import InputError
-from ocrd_htrmix.hardware import core_count
-from ocrd_htrmix.layout import Layout, Zone
-from ocrd_htrmix.training.formats import read_layout
-from ocrd_htrmix.training.sources import Source, UnusablePage, image_of, load_scan, manuscripts_in
+from ocrd_htrcore.arrays import Pixels, Points
+from ocrd_htrcore.groundtruth.sources import Source, UnusablePage, image_of, load_scan, manuscripts_in
+from ocrd_htrcore.page.formats import read_layout
+from ocrd_htrcore.page.layout import Layout, Zone
+from ocrd_htrcore.runtime.console import say
+from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrcore.runtime.hardware import core_count
 
 from .boxfiles import read_box_file
 

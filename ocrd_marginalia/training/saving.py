@@ -6,8 +6,8 @@ from typing import Any
 
 from torch import nn
 
-from ocrd_htrmix.store import pack_weights, save_model
-from ocrd_htrmix.training.stage import forget_checkpoints
+from ocrd_htrcore.networks.store import pack_weights, save_model
+from ocrd_htrcore.training.checkpoints import forget_checkpoints
 
 
 def save_trained(

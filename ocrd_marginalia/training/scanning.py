@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from ocrd_htrmix.arrays import Pixels
-from ocrd_htrmix.images import rescale
+from ocrd_htrcore.arrays import Pixels
+from ocrd_htrcore.imaging.pixels import rescale
 
 _GREY_SHARE, _BITONAL_SHARE = 0.15, 0.08  # of the colour scans
 

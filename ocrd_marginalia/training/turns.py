@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ocrd_htrmix.arrays import Floats
+from ocrd_htrcore.arrays import Floats
 
 from ..detection.classes import NOTES, PEN
 from ..synthesis.pages import LabelledPage

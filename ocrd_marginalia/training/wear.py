@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from ocrd_htrmix.arrays import Pixels
-from ocrd_htrmix.images import rescale
+from ocrd_htrcore.arrays import Pixels
+from ocrd_htrcore.imaging.pixels import rescale
 
 
 def wear(grey: Pixels, random: np.random.Generator) -> Pixels:

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import torch
 
-from ocrd_htrmix.engines.catalog import WORD_SPLITTER
-from ocrd_htrmix.engines.words import SHAPES, shapes_of
-from ocrd_htrmix.networks.ctc import WordNet
-from ocrd_htrmix.store import StoredModel
-from ocrd_htrmix.training.groundtruth import Sample
-from ocrd_htrmix.training.loop import Plan
+from ocrd_htrcore.groundtruth.samples import Sample
+from ocrd_htrcore.networks.store import StoredModel
+from ocrd_htrcore.training.loop import Plan
+from ocrd_htrmix.catalog.finding import WORD_SPLITTER
+from ocrd_htrmix.engines.ctc.network import WordNet
+from ocrd_htrmix.engines.ctc.words import SHAPES, shapes_of
 from ocrd_htrmix.training.stage import Stage, train_stage
 
 from .saving import save_trained

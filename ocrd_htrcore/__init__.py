@@ -1,0 +1,1 @@
+"""What recognition and layout analysis both stand on. It knows no particular model."""

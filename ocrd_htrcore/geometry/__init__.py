@@ -1,0 +1,1 @@
+"""Boxes, outlines and baselines as arrays of points."""

@@ -1,0 +1,1 @@
+"""Finding labelled pages and lines as editors export them, and importing them."""

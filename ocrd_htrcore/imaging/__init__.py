@@ -1,0 +1,1 @@
+"""Decoding a scan, and cutting normalised line images out of it."""

@@ -1,0 +1,1 @@
+"""What all networks share: layers, their form for inference, and the model format."""

@@ -1,0 +1,1 @@
+"""Reading PAGE and ALTO, and keeping a PAGE's outlines and text valid."""

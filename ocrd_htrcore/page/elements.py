@@ -1,0 +1,88 @@
+"""Reading and writing the geometry and attributes of PAGE elements."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import shapely
+from ocrd_models.ocrd_page import CoordsType, PageType, TextRegionType
+
+from ..arrays import Points
+from ..geometry.outlines import as_area, only_area
+from .layout import parse_points
+
+_REGION_LISTS = [name[4:] for name in dir(TextRegionType) if re.fullmatch(r"add_\w+Region", name)] + ["MapRegion"]
+
+
+def outline_of(element: Any) -> Points:
+    points = parse_points(element.Coords.points) if element.Coords else None
+    return np.zeros((0, 2)) if points is None else points
+
+
+def baseline_of(line: Any) -> Points | None:
+    return parse_points(line.Baseline.points) if line.Baseline else None
+
+
+def area_of(element: Any, page: PageType) -> shapely.Geometry:
+    """The element's area, less what lies outside the scan."""
+    return only_area(as_area(outline_of(element)).intersection(scan_area(page)))
+
+
+def scan_area(page: PageType) -> shapely.Geometry:
+    return shapely.box(0, 0, page.imageWidth, page.imageHeight)
+
+
+def content_area(page: PageType) -> shapely.Geometry:
+    return area_of(page.Border, page) if page.Border else scan_area(page)
+
+
+def points_text(points: Points) -> str:
+    return " ".join(f"{x},{y}" for x, y in points.tolist())
+
+
+def coords(points: Points, confidence: float | None = None) -> CoordsType:
+    return CoordsType(points=points_text(points), conf=None if confidence is None else round(confidence, 4))
+
+
+def regions_in(parent: Any, angle: float = 0) -> Iterator[tuple[Any, float]]:
+    """All regions at any depth, each with the orientation that it has or inherits."""
+    angle = parent.orientation if getattr(parent, "orientation", None) is not None else angle
+    for name in _REGION_LISTS:
+        for region in getattr(parent, name, []):
+            own = getattr(region, "orientation", None)
+            yield region, angle if own is None else own
+            yield from regions_in(region, angle)
+
+
+def text_regions_in(page: PageType) -> list[tuple[TextRegionType, float]]:
+    return [(region, angle) for region, angle in regions_in(page) if isinstance(region, TextRegionType)]
+
+
+def set_custom(element: Any, tag: str, values: dict[str, str]) -> None:
+    """Set one `tag {key:value;}` entry of `@custom`, or with no values remove it, and keep the others."""
+    others = re.sub(rf"\b{tag} \{{.*?\}}", "", element.custom or "")
+    entries = "".join(f"{key}:{re.sub('[{};]', '_', value)};" for key, value in values.items())
+    element.custom = (others.strip() + f" {tag} {{{entries}}}" * bool(values)).strip() or None
+
+
+class Identifiers:
+    """Hands out ids that no element of the page has."""
+
+    def __init__(self, page: PageType) -> None:
+        self._taken = {region.id for region, _ in regions_in(page)}
+        for region, _ in text_regions_in(page):
+            for line in region.TextLine:
+                self._taken.update(part.id for word in line.Word for part in (word, *word.Glyph))
+                self._taken.add(line.id)
+        self._taken.update(relation.id for relation in (page.Relations.Relation if page.Relations else []))
+        if page.ReadingOrder:
+            self._taken.update(page.get_ReadingOrderGroups())
+        self._counts: dict[str, int] = {}
+
+    def new(self, prefix: str) -> str:
+        while True:
+            self._counts[prefix] = self._counts.get(prefix, 0) + 1
+            if (name := f"{prefix}{self._counts[prefix]}") not in self._taken:
+                self._taken.add(name)
+                return name

@@ -1,0 +1,1 @@
+"""The machine and the process: cores, devices, workers, safe files, messages and errors."""

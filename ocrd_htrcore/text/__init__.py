@@ -1,0 +1,1 @@
+"""Normalising text, and counting its errors."""

@@ -1,0 +1,1 @@
+"""Calamari's checkpoints: converted to networks of ours, or run through Calamari itself."""

@@ -1,0 +1,1 @@
+"""Our line networks and the engine that decodes their posteriors; the print spotter and the word splitter."""

@@ -1,0 +1,71 @@
+"""Gives each region to the model for print or to that for handwriting."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+
+import numpy as np
+import torch
+
+from ocrd_htrcore.arrays import Pixels
+from ocrd_htrcore.imaging.lineformat import BY_HAND, LineFormat
+from ocrd_htrcore.networks.inference import prepare_for_inference
+from ocrd_htrcore.networks.store import StoredModel
+from ocrd_htrcore.runtime.devices import autocast
+
+from ...decoding.reading import Reading
+from ..interface import Passage, Recognizer
+from .batches import padded_width, stack
+from .engine import CtcRecognizer
+from .network import PrintSpotter
+
+_TRIAL_LINES = 4  # of a region
+_TRIAL_COLUMNS = 432  # of each; with the margins they fill one padded width
+# The odds of print are logarithms. The rest of the page counts as so many columns of a region, at most with these odds.
+_SAY_OF_PAGE, _ODDS_OF_PAGE = 100, 3
+_ODDS_OF_PRODUCTION = {"handwritten": -3, "printed": 2}  # a region's `production` can be wrong, so it only leans
+
+
+class AutoRecognizer(Recognizer):
+    format = LineFormat(PrintSpotter.height, scaling=BY_HAND)
+
+    def __init__(self, load: Callable[[bool], CtcRecognizer], spotter: StoredModel, device: torch.device) -> None:
+        """`load` gives the model for print if told so, and else that for hands. Most books need only one."""
+        self._model, self._device, network = cache(load), device, PrintSpotter()
+        spotter.load_into(network)
+        self._spotter = prepare_for_inference(network, device)
+
+    def read(self, passages: Sequence[Passage]) -> list[tuple[str, list[Reading]]]:
+        printed = self._are_printed(passages)
+        results = {
+            kind: iter(self._model(kind).read([p for p, own in zip(passages, printed, strict=True) if own == kind]))
+            for kind in set(printed)
+        }
+        return [next(results[kind]) for kind in printed]
+
+    def read_lines(self, inks: Sequence[Pixels]) -> list[Reading]:
+        return self.read([Passage(inks)])[0][1]
+
+    def model_for(self, inks: Sequence[Pixels]) -> CtcRecognizer:
+        return self._model(self._are_printed([Passage(inks)])[0])
+
+    @torch.inference_mode()
+    def _are_printed(self, passages: Sequence[Passage]) -> list[bool]:
+        trials = [(k, ink[:, :_TRIAL_COLUMNS]) for k, passage in enumerate(passages) for ink in _trials(passage.inks)]
+        if not trials:
+            return [False] * len(passages)
+        owners, inks = zip(*trials, strict=True)
+        widths, margin = np.array([ink.shape[1] for ink in inks]), PrintSpotter.margin
+        lines = stack(inks, padded_width(_TRIAL_COLUMNS, margin), margin, self._device)
+        with autocast(self._device):
+            odds = self._spotter.log_odds(lines, torch.from_numpy(widths).to(self._device)).cpu().numpy()
+        totals, columns = (np.bincount(owners, values, len(passages)) for values in (odds * widths, widths))
+        page = np.clip(totals.sum() / columns.sum(), -_ODDS_OF_PAGE, _ODDS_OF_PAGE)
+        lean = [_ODDS_OF_PRODUCTION.get(passage.production.partition("-")[0], 0) for passage in passages]
+        return ((totals + _SAY_OF_PAGE * page) / (columns + _SAY_OF_PAGE) + lean > 0).tolist()
+
+
+def _trials(inks: Sequence[Pixels]) -> Sequence[Pixels]:
+    """Full lines, spread evenly over the region."""
+    widest = max((ink.shape[1] for ink in inks), default=0)
+    full = [ink for ink in inks if ink.shape[1] >= widest / 2]
+    return full[:: max(1, -(-len(full) // _TRIAL_LINES))]

@@ -1,0 +1,166 @@
+"""The CTC engine: one network, or several that vote."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import islice
+from typing import cast
+
+import numpy as np
+import torch
+
+from ocrd_htrcore.arrays import Floats, Pixels
+from ocrd_htrcore.imaging.pixels import widen
+from ocrd_htrcore.networks.inference import prepare_for_inference
+
+from ...decoding.alphabet import BLANK
+from ...decoding.languages import folded, is_graphemic
+from ...decoding.ngram import CharacterModel, Predictor
+from ...decoding.reading import Glyph, Reading, Rivals, compose, in_logical_order, text_of
+from ...decoding.search import Language, Token, beam_search, best_path, likeliest_paths
+from ...decoding.voting import Ballot, vote
+from ..interface import Passage, Recognizer
+from ..model import Model
+from .batches import frame_probabilities
+from .network import LineNetwork
+
+_SPACE_DOUBT = 4  # editors divide words differently, so a doubtful space is wrong more often than the network thinks
+_LINES_AT_ONCE = 128  # bounds the memory for frames
+
+Frames = tuple[Floats, ...]  # of one line, from each voter
+
+
+class CtcRecognizer(Recognizer):
+    def __init__(self, name: str, model: Model, device: torch.device, beam_search: bool = True) -> None:
+        self.name, self.format, self.alphabet = name, model.format, model.alphabet
+        self.networks = [prepare_for_inference(cast(LineNetwork, network), device) for network in model.networks]
+        self._languages, self._decoding = list(model.languages.values()), model.decoding
+        self._stretch, self._repertoire, self._normalization = model.stretch, model.repertoire, model.normalization
+        self._searches = beam_search
+        self._language = cache(self._load_language)
+
+    def read(self, passages: Sequence[Passage]) -> list[tuple[str, list[Reading]]]:
+        results = []
+        for batch in _batches(passages):
+            frames = iter(self.frames([ink for _, part in batch for ink in part.inks]))
+            lines = [list(islice(frames, len(part.inks))) for _, part in batch]
+            beside = next((part.beside for _, part in batch if part.beside), ())
+            quotable = [self.alphabet.spell(self._normalization(line)) for line in beside]
+            quoted = Predictor(CharacterModel.from_texts(quotable), self.alphabet) if self._quotes and beside else None
+            for (number, part), own, name in zip(batch, lines, self._identify(lines, quotable), strict=True):
+                language = self._language(name)
+                if quoted and part.beside:
+                    language = replace(language, predictors=[*language.predictors, quoted])
+                results.append((number, [self._decode(line, language, name, part.wants_rivals) for line in own]))
+        readings: list[list[Reading]] = [[] for _ in passages]
+        for number, part_readings in results:
+            readings[number] += part_readings
+        return [(self.name, lines) for lines in readings]
+
+    def read_lines(self, inks: Sequence[Pixels]) -> list[Reading]:
+        return self.read([Passage(inks)])[0][1]
+
+    @property
+    def _quotes(self) -> bool:
+        """Whether the page's text may help. On its own it would be a poor language model."""
+        return self._searches and bool(self._repertoire or self._languages)
+
+    def _identify(self, passages: list[list[Frames]], beside: list[str]) -> list[str]:
+        if not self._repertoire:
+            return [""] * len(passages)
+        texts = [["".join(self.alphabet[k] for k, _ in best_path(line[0])) for line in lines] for lines in passages]
+        return self._repertoire.identifier.identify(texts, self._repertoire.preferred, beside)
+
+    def _load_language(self, name: str) -> Language:
+        models, settings = self._languages, self._decoding
+        if self._repertoire and self._searches:
+            models, settings = [self._repertoire.models[name], *models], self._repertoire.decoding[name]
+        space = self.alphabet.characters.find(" ") + 1 or -1
+        return Language([Predictor(model, self.alphabet) for model in models], space, **settings)
+
+    def frames(self, inks: Sequence[Pixels]) -> list[Frames]:
+        inks = [widen(ink, self._stretch) for ink in inks]
+        return list(zip(*(frame_probabilities(network, inks) for network in self.networks), strict=True))
+
+    def _decode(self, voters: Frames, language: Language, name: str, wants_rivals: bool) -> Reading:
+        if is_graphemic(name):
+            voters = tuple(folded(frames, self.alphabet) for frames in voters)
+        ballots = [
+            _at_peaks(frames, beam_search(frames, language)) if language.predictors else greedy(frames)
+            for frames in voters
+        ]
+        glyphs = in_logical_order(compose(self._characters(vote(ballots))))
+        sureness = [np.divide(*evidence(frames, b.classes)) for frames, b in zip(voters, ballots, strict=True)]
+        spacing = sum(1 - glyph.confidence for glyph in glyphs if glyph.text == " ") / max(1, len(glyphs))
+        confidence = float(np.exp(np.array(sureness) - _SPACE_DOUBT * spacing).mean()) if glyphs else 0.0
+        reading = Reading(glyphs, confidence, language=name)
+        return replace(reading, rivals=tuple(self._rivals(reading, voters[0], language))) if wants_rivals else reading
+
+    def column(self, frames: Floats) -> Floats:
+        return ((frames + 0.5) * self.networks[0].stride - self.networks[0].margin) / self._stretch
+
+    def _characters(self, ballot: Ballot) -> list[Glyph]:
+        confidences = ballot.odds[np.arange(len(ballot.classes)), np.array(ballot.classes, int)].tolist()
+        texts = (self.alphabet[number] for number in ballot.classes)
+        return list(map(Glyph, texts, confidences, self.column(ballot.frames).tolist()))
+
+    def _rivals(self, reading: Reading, frames: Floats, language: Language) -> Iterator[Rivals]:
+        """Searches the frames of each word again, this time for the runners-up."""
+        columns = self.column(np.arange(len(frames)))
+        spaces = [glyph.column for glyph in reading.glyphs if glyph.text == " "]
+        edges = [-1, *np.searchsorted(columns, spaces).tolist(), len(frames)]
+        for word, before, after in zip(reading.word_ranges(), edges, edges[1:], strict=False):
+            own, found = frames[before + 1 : after], dict[str, tuple[float, tuple[Glyph, ...]]]()
+            context = self.alphabet.encode(text_of(reading.glyphs[: word.start]))
+            following = language.space if after < len(frames) else BLANK
+            for odds, path in likeliest_paths(own, language, context, following, merge=False) if len(own) else []:
+                ballot = _at_peaks(own, path)
+                glyphs = compose(self._characters(replace(ballot, frames=ballot.frames + before + 1)))
+                found.setdefault(text_of(glyphs), (odds, glyphs))
+            chosen = found.pop(text_of(reading.glyphs[word.start : word.stop]), None)
+            whole = [rival for text, rival in found.items() if text and " " not in text]
+            yield [(odds - chosen[0], glyphs) for odds, glyphs in whole] if chosen else []
+
+
+def _batches(passages: Sequence[Passage]) -> Iterator[list[tuple[int, Passage]]]:
+    """The passages with their numbers, in parts where they are too long for one batch."""
+    batch: list[tuple[int, Passage]] = []
+    for number, passage in enumerate(passages):
+        for start in range(0, len(passage.inks), _LINES_AT_ONCE):
+            if sum(len(part.inks) for _, part in batch) >= _LINES_AT_ONCE:
+                yield batch
+                batch = []
+            batch.append((number, replace(passage, inks=passage.inks[start : start + _LINES_AT_ONCE])))
+    yield batch
+
+
+def greedy(frames: Floats) -> Ballot:
+    """The best class of each frame. A character's odds are the highest in any of its frames."""
+    best = frames.argmax(1)
+    starts = np.flatnonzero(np.diff(best, prepend=-1))
+    kept = best[starts] != BLANK
+    first, last = starts[kept], np.append(starts[1:], len(best))[kept] - 1
+    odds = frames[first]
+    for k in np.flatnonzero(last > first).tolist():
+        odds[k] = frames[first[k] : last[k] + 1].max(0)
+    return Ballot(best[first].tolist(), odds, (first + last) / 2)
+
+
+def _at_peaks(frames: Floats, path: list[Token]) -> Ballot:
+    """Each token at the frame where it is likeliest, before the next but one starts."""
+    ends = [start for _, start in path[2:]] + [len(frames)] * 2
+    peaks = [-1]
+    for (number, start), end in zip(path, ends, strict=False):
+        start = min(max(start, peaks[-1] + 1), len(frames) - 1)
+        scores = frames[start : max(end, start + 1), number].tolist()
+        enough = 0.8 * max(scores)
+        peaks.append(next(frame for frame, score in enumerate(scores, start) if score >= enough))
+    return Ballot([number for number, _ in path], frames[peaks[1:]], np.array(peaks[1:]))
+
+
+def evidence(frames: Floats, classes: list[int]) -> tuple[float, int]:
+    """The log probability of a reading over all its alignments, and the number of choices behind it."""
+    logs = torch.from_numpy(np.log(frames[:, [BLANK, *(present := list(set(classes)))]] + 1e-12))
+    targets = torch.tensor([present.index(number) + 1 for number in classes], dtype=torch.long)
+    loss = torch.ctc_loss(logs[:, None], targets[None], [len(frames)], [len(classes)], reduction=0)
+    return min(0.0, -loss.item()), len(classes) + 1

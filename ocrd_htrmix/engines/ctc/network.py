@@ -1,0 +1,183 @@
+"""Line networks for CTC: ours, the word splitter's, the print spotter's, and Calamari's three."""
+
+import torch
+from torch import Tensor, nn
+
+from ocrd_htrcore.networks.blocks import Dropout, MaxPool, Residual, both_ways, convolution
+
+
+class LineNetwork(nn.Module):
+    """Maps lines (batch, 1, height, width) to class scores (batch, width / stride, classes)."""
+
+    height: int
+    stride: int
+    margin = 8  # blank columns before a line, and at least as many after it
+
+    def encode(self, lines: Tensor, width: int | None = None) -> Tensor:
+        """Features (steps, batch, size). `width` is that of the lines with their margins, but without filling."""
+        raise NotImplementedError
+
+    def label(self, steps: Tensor, lengths: Tensor | None = None) -> Tensor:
+        """The scores. With `lengths`, what fills up a shorter line has no effect on it."""
+        raise NotImplementedError
+
+    def heads(self, lines: Tensor) -> list[Tensor]:
+        """The scores, followed by any that only help training."""
+        return [self(lines)]
+
+    def forward(self, lines: Tensor) -> Tensor:
+        return self.label(self.encode(lines))
+
+
+class CompactNetwork(LineNetwork):
+    """Strided convolutions and BiLSTMs that take one step for every two output frames."""
+
+    height = 40
+    stride = 4
+
+    def __init__(
+        self,
+        classes: int,
+        channels: tuple[int, int, int] = (24, 64, 128),
+        residuals: tuple[int, int] = (1, 2),
+        width: int = 320,
+        lstms: int = 2,
+        frame_width: int = 192,
+        dropout: float = 0.1,
+    ) -> None:
+        super().__init__()
+        half, quarter, eighth = channels  # at these shares of the line's resolution
+        self.features = nn.Sequential(
+            convolution(1, half, 2, kernel=4),
+            convolution(half, quarter, 2),
+            *(Residual(quarter) for _ in range(residuals[0])),
+            convolution(quarter, eighth, 2),
+            *(Residual(eighth) for _ in range(residuals[1])),
+        )
+        self.project = nn.Sequential(nn.Linear(eighth * self.height // 8, width), nn.LayerNorm(width))
+        self.recurrent = nn.ModuleList(nn.LSTM(width, width // 2, bidirectional=True) for _ in range(lstms))
+        self.dropouts = nn.ModuleList(Dropout(dropout) for _ in self.recurrent)
+        self.unfold = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 2 * frame_width), nn.GELU())
+        self.classify = nn.Linear(frame_width, classes)
+        self.early_classify = nn.Linear(width // 2, classes)
+
+    def encode(self, lines: Tensor, width: int | None = None) -> Tensor:
+        return self.project(_as_steps(self.features(lines)))
+
+    def label(self, steps: Tensor, lengths: Tensor | None = None) -> Tensor:
+        for layer, dropout in zip(self.recurrent, self.dropouts, strict=True):
+            steps = steps + both_ways(layer, dropout(steps), lengths)
+        return self.classify(_halves(self.unfold(steps)))
+
+    def heads(self, lines: Tensor) -> list[Tensor]:
+        # A loss before the LSTMs speeds up learning and keeps each peak above its letter.
+        steps = self.encode(lines)
+        return [self.label(steps), self.early_classify(_halves(steps))]
+
+
+def large_network(classes: int) -> CompactNetwork:
+    """Two and a half times the work, most of it in the convolutions: those carry over to hands not seen before."""
+    return CompactNetwork(classes, (32, 64, 192), (2, 3), width=384, lstms=3, frame_width=256, dropout=0.2)
+
+
+class WordNet(LineNetwork):
+    """Only tells letters, spaces and punctuation apart."""
+
+    height = 40
+    stride = 4
+
+    def __init__(self, classes: int) -> None:
+        super().__init__()
+        self.features = nn.Sequential(
+            convolution(1, 16, 2, kernel=4), convolution(16, 32, 2), convolution(32, 32, (2, 1))
+        )
+        self.project = nn.Conv2d(32, 64, (5, 1))
+        # Wide enough a view to compare a gap with those around it.
+        self.context = nn.ModuleList(
+            nn.Sequential(nn.Conv2d(64, 64, (1, 3), 1, (0, reach), (1, reach)), nn.BatchNorm2d(64), nn.ReLU())
+            for reach in (1, 1, 2, 4, 8, 16, 1)
+        )
+        self.classify = nn.Linear(64, classes)
+
+    def encode(self, lines: Tensor, width: int | None = None) -> Tensor:
+        columns = self.project(self.features(lines))
+        for block in self.context:
+            columns = columns + block(columns)
+        return _as_steps(columns)
+
+    def label(self, steps: Tensor, lengths: Tensor | None = None) -> Tensor:
+        return self.classify(steps.transpose(0, 1))
+
+
+class PrintSpotter(WordNet):
+    """Tells print from handwriting."""
+
+    def __init__(self) -> None:
+        super().__init__(1)
+
+    def log_odds(self, lines: Tensor, widths: Tensor) -> Tensor:
+        """That each line is printed: the mean over the frames in which it has ink."""
+        frames = self(lines)[..., 0].float()
+        columns = torch.arange(frames.shape[1], device=frames.device) * self.stride - self.margin
+        inside = (columns >= 0) & (columns < widths[:, None])
+        return (frames * inside).sum(1) / inside.sum(1)
+
+
+class CalamariNetwork(LineNetwork):
+    """Convolutions, then BiLSTMs whose two directions are concatenated or summed."""
+
+    height = 48
+    margin = 16
+
+    def __init__(self, classes: int, features: nn.Sequential, units: list[int], summed: bool = False) -> None:
+        super().__init__()
+        self.features, self.summed = features, summed
+        _, channels, rows, columns = features(torch.zeros(1, 1, self.height, 64)).shape
+        self.stride = 64 // columns
+        sizes = [channels * rows, *(count if summed else 2 * count for count in units)]
+        self.recurrent = nn.ModuleList(nn.LSTM(sizes[k], count, bidirectional=True) for k, count in enumerate(units))
+        self.dropouts = nn.ModuleList(Dropout(0.5 if summed or k == len(units) - 1 else 0) for k in range(len(units)))
+        self.classify = nn.Linear(sizes[-1], classes)
+
+    def encode(self, lines: Tensor, width: int | None = None) -> Tensor:
+        planes = lines
+        for layer in self.features:
+            if width and isinstance(layer, nn.Conv2d | MaxPool):
+                # TensorFlow's image ends here. No layer looks further than one column past the end.
+                planes[..., width : width + 1] = -1e4 if isinstance(layer, MaxPool) else 0
+                width = -(-width // layer.stride[1])
+            planes = layer(planes)
+        return _as_steps(planes[..., :width])
+
+    def label(self, steps: Tensor, lengths: Tensor | None = None) -> Tensor:
+        for layer, dropout in zip(self.recurrent, self.dropouts, strict=True):
+            steps = both_ways(layer, steps, lengths)
+            steps = dropout(steps.unflatten(2, (2, -1)).sum(2) if self.summed else steps)
+        return self.classify(steps.transpose(0, 1))
+
+
+def pooled_network(classes: int, filters: list[int], units: list[int]) -> CalamariNetwork:
+    layers: list[nn.Module] = []
+    for k, count in enumerate(filters):
+        # Pooling before the activation gives the same, on a quarter of the values.
+        layers += [nn.Conv2d([1, *filters][k], count, 3, padding=1), *([MaxPool(2, 2)] if k < 2 else [])]
+        layers += [nn.ReLU(inplace=True)]
+    return CalamariNetwork(classes, nn.Sequential(*layers), units)
+
+
+def htr_plus(classes: int) -> CalamariNetwork:
+    features = nn.Sequential(
+        *(nn.Conv2d(1, 8, (4, 2), (4, 2)), nn.LeakyReLU(0.1)),
+        *(nn.ZeroPad2d((0, 1, 1, 2)), nn.Conv2d(8, 32, (4, 2)), MaxPool(4, 2), nn.LeakyReLU(0.1)),
+        *(nn.Conv2d(32, 64, 3, padding=1), MaxPool(1, 2), nn.LeakyReLU(0.1)),
+    )
+    return CalamariNetwork(classes, features, [256] * 3, summed=True)
+
+
+def _as_steps(planes: Tensor) -> Tensor:
+    return planes.permute(3, 0, 2, 1).flatten(2)
+
+
+def _halves(steps: Tensor) -> Tensor:
+    """Two frames from each step, batch first."""
+    return steps.transpose(0, 1).reshape(steps.shape[1], 2 * len(steps), -1)

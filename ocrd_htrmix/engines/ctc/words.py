@@ -1,0 +1,52 @@
+"""The word splitter: a tiny CTC network that only tells letters, spaces and punctuation apart."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+import torch
+
+from ocrd_htrcore.arrays import Pixels
+from ocrd_htrcore.networks.inference import prepare_for_inference
+from ocrd_htrcore.networks.store import StoredModel
+
+from ...decoding.alignment import glyph_spans
+from ...decoding.alphabet import Alphabet
+from ...decoding.reading import Glyph, compose, text_of
+from ...decoding.search import best_path
+from ..interface import Spans
+from .batches import frame_probabilities
+from .network import WordNet
+
+SHAPES = Alphabet("x .")
+WORD = re.compile(r"x+|\.")  # in a string of shapes; punctuation stands alone
+BETWEEN_SPACES = re.compile(r"[x.]+")
+_INK = 128
+_PUNCTUATION = re.compile(r"[.,;:!?/()«»\"]|-$")
+
+
+def shapes_of(text: str) -> str:
+    bare = "".join(character for character in text if not unicodedata.category(character).startswith("M"))
+    return re.sub(r"[^ .]", "x", _PUNCTUATION.sub(".", bare))
+
+
+class WordSplitter:
+    def __init__(self, model: StoredModel, device: torch.device, word: re.Pattern[str] = WORD) -> None:
+        network = WordNet(len(SHAPES))
+        model.load_into(network)
+        self._network, self._word = prepare_for_inference(network, device), word
+
+    def __call__(self, inks: Sequence[Pixels]) -> list[Spans]:
+        """For each line, the columns where its words start and end."""
+        lines: list[Spans] = []
+        for ink, frames in zip(inks, frame_probabilities(self._network, inks), strict=True):
+            glyphs = compose(
+                Glyph(SHAPES[number], 1, (frame + 0.5) * WordNet.stride - WordNet.margin)
+                for number, frame in best_path(frames)
+            )
+            spans = glyph_spans(ink, glyphs)
+            words = [
+                (spans[word.start()][0], spans[word.end() - 1][1]) for word in self._word.finditer(text_of(glyphs))
+            ]
+            lines.append([(start, end) for start, end in words if ink[:, start:end].max(initial=0) > _INK])
+        return lines

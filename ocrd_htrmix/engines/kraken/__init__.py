@@ -1,0 +1,1 @@
+"""kraken's recognition models, run through kraken."""

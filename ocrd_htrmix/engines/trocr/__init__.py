@@ -1,0 +1,1 @@
+"""TrOCR models, run through transformers."""

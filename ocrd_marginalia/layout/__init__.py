@@ -1,0 +1,1 @@
+"""A page as plain data, and how its parts relate: reading order, anchors and marked words."""

@@ -1,0 +1,1 @@
+"""The OCR-D processors around the detector and the segmenter."""
