@@ -84,10 +84,11 @@ test-neighbours: deps-test ## Test between Tesseract, page-to-alto and dinglehop
 test-network: install-dev ## Run a workflow on a Processing Server and kill a worker; needs RabbitMQ and MongoDB
 	$(BIN)/python deployment/check_network.py
 
-lint: deps-test ## Run ruff and mypy
+lint: deps-test ## Run ruff, mypy and import-linter
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 bench: install-dev ## Score and time the processors on the dev data in SHARED
 	$(BIN)/python benchmarks/accuracy.py

@@ -16,13 +16,14 @@ from ocrd_htrcore.groundtruth.samples import Sample
 from ocrd_htrcore.groundtruth.sources import Source
 from ocrd_htrcore.imaging.lineformat import LineFormat
 from ocrd_htrcore.text.normalization import Normalization
-from ocrd_htrmix.catalog.finding import Options, find
-from ocrd_htrmix.catalog.loading import load_recognizer
+from ocrd_htrcore.text.scores import error_rate
+from ocrd_htrmix.catalog.architectures import load_model
+from ocrd_htrmix.catalog.finding import find
+from ocrd_htrmix.catalog.loading import load_engine
+from ocrd_htrmix.catalog.options import Options
 from ocrd_htrmix.decoding.reading import text_of
 from ocrd_htrmix.engines.attention.engine import read_words
 from ocrd_htrmix.engines.interface import Passage
-from ocrd_htrmix.engines.model import Model
-from ocrd_htrmix.training.ctc import error_rate
 from ocrd_htrmix.training.words import cut_words
 
 LINES = 12  # of each manuscript; TrOCR is slow
@@ -46,11 +47,11 @@ def lines(root: Path) -> None:
         "TrOCR": Options("microsoft/trocr-base-handwritten"),
     }
     for name, options in engines.items():
-        recognizer = load_recognizer(options)
-        chosen = [samples[5 : 5 + LINES] for samples in manuscripts(root, recognizer.format, "--pages", 1)]
-        recognizer.read([Passage([chosen[0][0].ink])])
+        engine = load_engine(options)
+        chosen = [samples[5 : 5 + LINES] for samples in manuscripts(root, engine.format, "--pages", 1)]
+        engine.read([Passage([chosen[0][0].ink])])
         start = time.perf_counter()
-        results = recognizer.read([Passage([sample.ink for sample in samples]) for samples in chosen])
+        results = engine.read([Passage([sample.ink for sample in samples]) for samples in chosen])
         seconds = time.perf_counter() - start
         readings = [reading.text for _, passage in results for reading in passage]
         truths = [sample.text for samples in chosen for sample in samples]
@@ -59,7 +60,7 @@ def lines(root: Path) -> None:
 
 def words(root: Path) -> None:
     """`attention` on all eval words, cut by CTC alignment with the true text."""
-    model, rates = Model.load(find("attention")), {}
+    model, rates = load_model(find("attention")), {}
     for name, samples in zip(MEDIEVAL, manuscripts(root, model.format), strict=True):
         cut = cut_words(samples)
         readings = read_words(model.networks[0], model.alphabet, [word.ink for word in cut])

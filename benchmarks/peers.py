@@ -74,7 +74,7 @@ def training(root: Path) -> None:
     theirs, ours = [], []
     for epochs in 1, 3:
         theirs.append(train_deep3(folder, root / f"deep3-{epochs}", f"--trainer.epochs {epochs}"))
-        options = f"--base none --balanced-epochs 0 --epochs {epochs * 4}"
+        options = f"--base print --epochs {epochs * 4}"
         ours.append(run("htrmix", "train", folder / "GT", *options.split(), "-o", root / f"compact-{epochs}").wall)
     rates = 2 * lines / (theirs[1] - theirs[0]), 8 * lines * 7 / 8 / (ours[1] - ours[0])  # we hold back an eighth
     report("training, lines/s", {"calamari-train": rates[0], "htrmix train": rates[1], "ratio": rates[1] / rates[0]})

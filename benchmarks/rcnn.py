@@ -16,9 +16,9 @@ from torchvision.ops import box_iou, nms
 
 from ocrd_htrcore.geometry.boxes import bounds, box_outline
 from ocrd_htrcore.groundtruth.sources import Source
-from ocrd_htrcore.imaging.files import read_grey
 from ocrd_htrcore.imaging.pixels import rescale
-from ocrd_htrcore.page.elements import points_text
+from ocrd_htrcore.imaging.scan import Scan
+from ocrd_htrcore.page.xml import points_text
 from ocrd_htrcore.runtime.devices import autocast
 from ocrd_marginalia.detection.classes import Kind
 from ocrd_marginalia.training.labels import zone_kind
@@ -78,7 +78,7 @@ def baseline(root: Path) -> None:
     (folder / "RCNN").mkdir(exist_ok=True)
     for file in (files := sorted((folder / "GT").glob("*.xml"))):
         page = (tree := etree.parse(file)).find("{*}Page")
-        scan = read_grey(folder / page.get("imageFilename"))
+        scan = Scan.read(folder / page.get("imageFilename")).grey
         grey = rescale(scan, LONGEST / max(scan.shape))
         with torch.no_grad():
             odds = classify(network, crops(grey, boxes := proposals(grey))).softmax(1)[:, 1]

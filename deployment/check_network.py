@@ -25,7 +25,7 @@ from ocrd_validators import PageValidator, XsdPageValidator
 from PIL import Image
 from rapidfuzz.distance import Levenshtein
 
-from ocrd_marginalia.layout.content import page_of
+from ocrd_marginalia.layout.extraction import page_of
 from ocrd_marginalia.processors.registration import register_tools
 from ocrd_marginalia.synthesis.samples import sample_page
 
@@ -154,9 +154,9 @@ def check_pages(mets: Path) -> None:
         assert XsdPageValidator.validate(path).is_valid, path
         assert PageValidator.validate(filename=str(path), check_coords=True, check_baseline=True).is_valid, path
         truth = "\n".join(line.text for zone in sample_page(int(file.pageId[1:])).zones for line in zone.lines)
-        assert Levenshtein.normalized_distance(truth, page_of(parse(path, silence=True).get_Page(), "").text) < 0.1, (
-            path
-        )
+        assert (
+            Levenshtein.normalized_distance(truth, page_of(parse(path, silence=True).get_Page(), "", "").text) < 0.1
+        ), path
 
 
 def check(cluster: Cluster) -> None:

@@ -12,6 +12,7 @@ from .groundtruth.samples import Sample
 from .groundtruth.sources import Source
 from .runtime.console import say
 from .runtime.errors import InputError
+from .runtime.tuning import tune_process
 from .text.normalization import NORMALIZATIONS
 
 Command = Callable[..., Any]
@@ -19,7 +20,10 @@ PATH = click.Path(path_type=Path)
 
 
 class Commands(click.Group):
+    """A group of commands that tune their process, and report bad input in one line."""
+
     def invoke(self, context: click.Context) -> Any:
+        tune_process()
         try:
             return super().invoke(context)
         except InputError as error:

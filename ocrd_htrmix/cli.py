@@ -30,11 +30,13 @@ from ocrd_htrcore.networks.store import CARD, StoredModel, check_output_folder
 from ocrd_htrcore.runtime.console import say
 from ocrd_htrcore.runtime.errors import InputError
 from ocrd_htrcore.runtime.files import atomic_folder
-from ocrd_htrcore.runtime.tuning import importing_torch
 from ocrd_htrcore.text.normalization import NORMALIZATIONS, read_lines
 
 from .catalog import finding as catalog
-from .engines.interface import Recognizer
+from .catalog.architectures import load_model
+from .catalog.options import Options
+from .engines.interface import Engine
+from .engines.kinds import RECOGNIZER
 
 normalization_option = click.option(
     "--normalization", type=click.Choice(list(NORMALIZATIONS)), default="none", help="Changes to the transcriptions."
@@ -65,7 +67,7 @@ def main() -> None:
 )
 @normalization_option
 @click.option("--epochs", type=click.FloatRange(0, min_open=True), default=20.0, help="Passes over all lines.")
-@click.option("--balanced-epochs", type=click.FloatRange(0), default=2.0, help="Passes over a balanced selection.")
+@click.option("--balanced-epochs", type=click.FloatRange(0), default=0.0, help="Passes over a balanced selection.")
 @click.option("--style-epochs", type=click.FloatRange(0, min_open=True), default=3.0, help="Passes over each style.")
 @click.option("--rate", type=click.FloatRange(0, min_open=True), default=0.003, help="Highest learning rate.")
 @click.option("--folds", type=click.IntRange(1, 10), default=1, help="Train this many voters on cross folds.")
@@ -107,7 +109,7 @@ def train(
         by_style.setdefault(match[1], []).append(Source(Path(match[2])))
     hands, style_lines = read(sources) if sources else [], {name: read(paths) for name, paths in by_style.items()}
     for folder in output, *(output / name for name in by_style):
-        check_output_folder(folder)
+        check_output_folder(folder, RECOGNIZER)
 
     from .training.recipe import Recipe, train_mixed
 
@@ -153,14 +155,18 @@ def finetune(
     samples = read_truth(sources, normalization, trust, form=_training_format(bases[0]))
     if len(samples) < (fewest := max(5, 2 * settings["folds"])):
         raise InputError(f"{sources[0].path}: has {len(samples)} usable lines; adapting needs at least {fewest}")
-    check_output_folder(output)
+    check_output_folder(output, RECOGNIZER)
 
-    with importing_torch():
-        from .adapting.finetune import finetune as adapt
+    from .adapting.finetune import finetune as adapt
 
-    outcome = adapt(samples, bases, NORMALIZATIONS[normalization], output, **settings)
-    rates = f"{outcome.before:.2%} with {outcome.base}, {outcome.after:.2%} with {output}"
-    click.echo(f"CER on {outcome.lines} held-back lines: {rates}")
+    name, verdict = adapt(samples, bases, NORMALIZATIONS[normalization], output, **settings)
+    if verdict:
+        rates = f"{verdict.before:.2%} with {name}, {verdict.after:.2%} with {output}"
+        click.echo(f"CER on {verdict.lines} held-back lines: {rates}")
+    else:
+        click.echo(
+            f"Saved {output}, adapted from {name} on all {len(samples)} lines; they are too few to test it on some"
+        )
 
 
 @main.command("eval")
@@ -178,12 +184,12 @@ def evaluate(
     sources: list[Source], normalization: str, confusions: int, as_json: bool, trust: bool, **options: Any
 ) -> None:
     """Read transcribed lines, and print the error rates and the commonest confusions."""
-    recognizer = _recognizer(catalog.Options(**options))
+    engine = _engine(Options(**options))
 
     from .adapting.evaluation import evaluate as score
     from .adapting.evaluation import print_report
 
-    report = score(recognizer, read_truth(sources, normalization, trust, form=recognizer.format), confusions)
+    report = score(engine, read_truth(sources, normalization, trust, form=engine.format), confusions)
     if as_json:
         click.echo(json.dumps(report, ensure_ascii=False))
     else:
@@ -213,15 +219,15 @@ def suggest(
     if len(sources) > 1:
         raise InputError(f"{sources[1].path}: suggest takes one manuscript at a time")
     _check_empty(output, "corrections")
-    recognizer = _recognizer(catalog.Options(**options))
+    engine = _engine(Options(**options))
 
     from .adapting.suggest import suggest as choose
 
-    found = choose(sources[0], recognizer, pages or lines, bool(pages), form == "text", output)
+    found = choose(sources[0], engine, pages or lines, bool(pages), form == "text", output)
     rows: list[dict[str, Any]] = [
         {
-            "page": c.layout.file.name,
-            "line": c.line.id,
+            "page": c.entry.file.name,
+            "line": c.line,
             "confidence": round(c.reading.confidence, 4),
             "reading": c.reading.text,
         }
@@ -248,10 +254,9 @@ def convert(model: str, output: Path, target: str) -> None:
     _check_empty(output, "a model")
     stored = catalog.find(model)
     if target == "calamari":
-        from .catalog.convert import to_calamari
-        from .engines.model import Model
+        from .engines.calamari.convert import to_calamari
 
-        to_calamari(model, Model.load(stored), output)
+        to_calamari(model, load_model(stored), output)
     elif stored.origin:
         with atomic_folder(output) as draft:
             shutil.copytree(stored.folder, draft, dirs_exist_ok=True)
@@ -268,7 +273,8 @@ def models() -> None:
 
 
 def _training_format(model: StoredModel | str) -> LineFormat:
-    return LineFormat(SAMPLE_HEIGHT, catalog.centring_of(model), catalog.scaling_of(model))
+    is_bitonal = isinstance(model, StoredModel) and model.description.get("bitonal", False)
+    return LineFormat(SAMPLE_HEIGHT, catalog.centring_of(model), catalog.scaling_of(model), is_bitonal)
 
 
 def _check_folds(network: str, folds: int) -> None:
@@ -281,9 +287,8 @@ def _check_empty(folder: Path, risk: str) -> None:
         raise InputError(f"{folder}: is not empty and may hold {risk}; choose a new folder")
 
 
-def _recognizer(options: catalog.Options) -> Recognizer:
+def _engine(options: Options) -> Engine:
     options.check()
-    with importing_torch():
-        from .catalog.loading import load_recognizer
+    from .catalog.loading import load_engine
 
-    return load_recognizer(options)
+    return load_engine(options)

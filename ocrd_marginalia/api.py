@@ -1,62 +1,52 @@
 """Reads an image without a workspace."""
 
 from pathlib import Path
-from typing import Any
 
-from ocrd_models.ocrd_page import PageType, PcGtsType
 from PIL import Image
 
 from ocrd_htrcore.arrays import Pixels
-from ocrd_htrcore.imaging.files import check_size, to_colour
-from ocrd_htrcore.imaging.pixels import as_grey
-from ocrd_htrcore.page.documents import blank_page, page_for_scan, scan_of
+from ocrd_htrcore.imaging.files import check_size, only_page
+from ocrd_htrcore.imaging.scan import Scan
+from ocrd_htrcore.page.documents import blank_page
 from ocrd_htrcore.runtime.errors import InputError
-from ocrd_htrcore.workspace.processor import PageProcessor
-from ocrd_htrmix.processor import Recognize
 
-from .layout.content import Page, page_of
-from .processors.detect import Detect
-from .processors.segment import Segment
+from .chain import Chain
+from .layout.content import Page
+from .layout.extraction import page_of
 
 __all__ = ["InputError", "Page", "Reader"]
 
 
 class Reader:
-    """The three processors in a row. Keep one for many images: the models load on its first use."""
+    """Finds and reads all that is on a page. Keep one for many images: the models load on its first use.
+
+    It changes no setting of the process that it runs in.
+    """
 
     def __init__(
         self, model: str | Path = "auto", detector: str | Path = "notes", device: str = "auto", language: str = "auto"
     ) -> None:
-        self._processors: list[PageProcessor[Any]] = [
-            Detect(None, parameter={"model": str(detector), "device": device}),
-            Segment(None, parameter={"level": "line", "device": device}),  # the recogniser makes the words
-            Recognize(None, parameter={"model": str(model), "language": language, "device": device}),
-        ]
-
-    @property
-    def workers(self) -> int:
-        """How many processes with such a reader this machine can keep busy."""
-        return min(processor.workers for processor in self._processors)
+        if device not in ("auto", "cpu", "cuda"):
+            raise InputError(f"device {device}: is none of auto, cpu and cuda")
+        self._chain = Chain(str(model), str(detector), device, language)
 
     def read(self, image: str | Path | Image.Image | Pixels) -> Page:
         """`image` is a file, a Pillow image, or a grey or RGB array. Raises `InputError` if it cannot be used."""
-        if isinstance(image, str | Path):
-            document, scan = page_for_scan(Path(image), to_colour)
-        else:
-            picture = image if isinstance(image, Image.Image) else _as_image(image)
-            check_size(picture.width, picture.height, "the image")
-            scan, angle = scan_of(picture.copy(), to_colour)
-            document = blank_page("", scan, angle)
-        page: PageType = self.annotate(document, scan).get_Page()
-        return page_of(page, Path(page.imageFilename).stem)
+        file = str(image) if isinstance(image, str | Path) else ""
+        page = blank_page(file, scan := _scan_of(image)).get_Page()
+        self._chain.annotate(page, scan)
+        return page_of(page, Path(file).stem, Path(file).stem)
 
-    def annotate(self, document: PcGtsType, scan: Pixels) -> PcGtsType:
-        """`scan` is RGB or grey. Only the detector looks at colour."""
-        grey = as_grey(scan)
-        for processor in self._processors:
-            processor.annotate(document.get_Page(), scan if isinstance(processor, Detect) else grey)
-            processor.add_metadata(document)
-        return document
+
+def _scan_of(image: str | Path | Image.Image | Pixels) -> Scan:
+    if isinstance(image, str | Path):
+        return Scan.read(only_page(Path(image)))
+    picture = image if isinstance(image, Image.Image) else _as_image(image)
+    check_size(picture.width, picture.height, "the image")
+    try:
+        return Scan.of(picture)
+    except OSError as error:
+        raise InputError(f"the image: cannot read it: {error}") from None
 
 
 def _as_image(pixels: Pixels) -> Image.Image:

@@ -25,12 +25,12 @@ from ocrd_htrcore.groundtruth.sources import Source
 from ocrd_htrcore.networks.store import check_output_folder
 from ocrd_htrcore.runtime.console import say
 from ocrd_htrcore.runtime.errors import InputError
-from ocrd_htrcore.runtime.tuning import importing_torch
+from ocrd_htrcore.runtime.tuning import cache_few_kernels
 from ocrd_htrmix.catalog.finding import find_word_splitter
+from ocrd_htrmix.engines.kinds import WORD_SPLITTER
 
 from . import catalog
 from .catalog import BOXES, STAGES
-from .detection.startup import import_torchvision
 
 mets_option = click.option("-m", "--mets", type=PATH, default="mets.xml", help="METS file of the workspace.")
 group_option = click.option(
@@ -69,11 +69,13 @@ def main() -> None:
 def run(inputs: tuple[Path, ...], output: Path, group: str | None, jobs: int | None, **settings: str) -> None:
     """Read images, folders, PDFs or a mets.xml into a workspace, with OUTPUT/text and OUTPUT/report.
 
-    The same command goes on where an interrupted run stopped.
+    The same command brings the result up to date: it reads what is new or changed, and keeps checked lines.
     """
-    from .run.chain import run_chain
+    from .chain import Chain
+    from .run.command import run_chain
 
-    if run_chain(inputs, group, output, settings, jobs):
+    cache_few_kernels()
+    if run_chain(inputs, group, output, Chain(**settings), jobs):
         raise SystemExit(1)
 
 
@@ -83,10 +85,10 @@ def run(inputs: tuple[Path, ...], output: Path, group: str | None, jobs: int | N
 @output_option
 def report(mets: Path, group: str, output: Path) -> None:
     """Write a site to see, search and correct the notes. It opens from disk."""
-    from .book.collection import Collection
+    from .book.book import Book
     from .web.report import write_report
 
-    _finish(write_report(Collection.open(mets, group), output), output / "index.html")
+    _finish(write_report(Book.open(mets, group), output), output / "index.html")
 
 
 @main.command()
@@ -95,11 +97,17 @@ def report(mets: Path, group: str, output: Path) -> None:
 @group_option
 @click.option("-O", "--output-file-grp", "target", default="OCR-D-GT", help="File group for the corrected pages.")
 def correct(corrections: Path, mets: Path, group: str, target: str) -> None:
-    """Take the corrections saved in a report into the workspace, as ground truth for 'htrmix finetune'."""
-    from .book.collection import Collection
+    """Take the corrections saved in a report into the book's text. They are ground truth for 'htrmix finetune'."""
+    from .book.book import Book
     from .book.corrections import take_corrections
+    from .run.views import update_views
 
-    say(f"Wrote {take_corrections(corrections, Collection.open(mets, group), target)} lines to group {target}")
+    intake = take_corrections(corrections, book := Book.open(mets, group), target)
+    for conflict in intake.conflicts:
+        say(f"Conflict: {conflict}")
+    say(f"Wrote {intake.written} lines to group {target}")
+    if book.record and update_views(book.folder):
+        raise SystemExit(1)
 
 
 @main.command()
@@ -109,10 +117,10 @@ def correct(corrections: Path, mets: Path, group: str, target: str) -> None:
 @click.option("--base-url", default="http://localhost:8000/", help="For IIIF: where the workspace's folder is served.")
 def export(mets: Path, group: str, output: Path, base_url: str) -> None:
     """Write the notes as a table, as TEI or as IIIF annotations."""
-    from .book.collection import Collection
+    from .book.book import Book
     from .export.formats import export_notes
 
-    _finish(export_notes(Collection.open(mets, group), output, base_url), output)
+    _finish(export_notes(Book.open(mets, group), output, base_url), output)
 
 
 def _finish(failed: int, result: Path) -> None:
@@ -175,7 +183,7 @@ def train(
 
     pages = labelled_pages(sources, prints, backgrounds, plain_pages)
     hands, type_bank = ink_bank(handwriting, cache), ink_bank(types, cache)
-    check_output_folder(output)
+    check_output_folder(output, catalog.DETECTOR)
     from ocrd_htrcore.training.loop import Plan
 
     from .training.detector import Material, train_detector
@@ -192,7 +200,7 @@ def train_lines(
 ) -> None:
     """Train or adapt the line finder on PAGE or ALTO files with baselines. The same command resumes."""
     start = None if base == "none" else catalog.find_line_finder(base)
-    check_output_folder(output)
+    check_output_folder(output, catalog.LINE_FINDER)
     from ocrd_htrcore.training.loop import Plan
 
     from .training.lines import train_line_finder
@@ -219,7 +227,7 @@ def train_words(
     """Train or adapt the word splitter on transcribed lines. The same command resumes."""
     start = None if base == "none" else find_word_splitter(base)
     samples = read_truth(sources, "graphemic", trust, cache=cache)
-    check_output_folder(output)
+    check_output_folder(output, WORD_SPLITTER)
     from ocrd_htrcore.training.loop import Plan
 
     from .training.words import train_word_splitter
@@ -237,9 +245,7 @@ def train_words(
 def evaluate(sources: list[Source], model: str, threshold: float | None, as_json: bool, device: str) -> None:
     """Score the detector on pages with marked notes."""
     stored = catalog.find_detector(model)
-    with importing_torch():
-        import_torchvision()
-        from .training.evaluation import evaluate_detector, table_of
+    from .training.evaluation import evaluate_detector, table_of
 
     figures = evaluate_detector(sources, stored, threshold, device)
     click.echo(json.dumps(figures) if as_json else table_of(figures))

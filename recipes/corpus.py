@@ -9,11 +9,13 @@ import csv
 import re
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
-from ocrd_htrcore.groundtruth.sources import image_of
-from ocrd_htrcore.page.formats import read_layout
+from ocrd_htrcore.groundtruth.annotations import scan_of
+from ocrd_htrcore.groundtruth.finding import Entry
+from ocrd_htrcore.page.documents import parse_page
+from ocrd_htrcore.page.elements import lines_in
+from ocrd_htrcore.page.textlevels import line_text
 
 HERE = Path(__file__).parent
 MAX_IMAGE_BYTES = 4 * 2**20  # the bundled models saw no larger scan
@@ -39,12 +41,14 @@ def annotations(folder: Path) -> dict[str, Path]:
     return chosen
 
 
+def line_texts(file: Path) -> list[str]:
+    page = parse_page(file)
+    return list(map(line_text, lines_in(page.document(None).get_Page()))) if page and all(page.size) else []
+
+
 def link_book(folder: Path, target: Path) -> None:
     for stem, file in annotations(folder).items():
-        if (layout := read_layout(file)) is None:
-            continue
-        names = layout.image_name, f"jpg/{layout.image_name}", f"images/{layout.image_name}"
-        image = next(filter(None, (image_of(replace(layout, image_name=name)) for name in names)), None)
+        image = scan_of(page, Entry(file)) if (page := parse_page(file)) else None
         if image and image.stat().st_size < MAX_IMAGE_BYTES:
             # In these two collections every will or text is another writer's.
             writer = re.search(r"will_[A-Z0-9]+_\d+|wikitexte_\d+", stem)

@@ -11,9 +11,10 @@ from texts import transcribed_lines
 from ocrd_htrcore.groundtruth.selection import is_held_back
 from ocrd_htrcore.networks.store import read_model
 from ocrd_htrcore.text.normalization import Normalization, read_lines
+from ocrd_htrmix.catalog.architectures import load_model
 from ocrd_htrmix.decoding.languages import LanguageIdentifier, is_graphemic
 from ocrd_htrmix.decoding.ngram import CharacterModel
-from ocrd_htrmix.engines.model import Model, Repertoire
+from ocrd_htrmix.engines.model import Repertoire
 
 # Chosen on the books that training holds back, two more of Sütterlin's plates, and the samples of pstroe/bullinger-htr.
 GRAPHEMIC = {"weight": 0.42, "bonus": 0.9, "space_cost": 0.7, "faintest": 0.02}
@@ -22,7 +23,7 @@ PRINT = {"weight": 0.3, "bonus": 0.8, "space_cost": 0.7, "faintest": 0.02}
 
 
 def add_repertoire(folder: Path, texts: Path) -> None:
-    model = Model.load(read_model(folder))
+    model = load_model(read_model(folder))
 
     def lines_in(folder: Path) -> dict[str, list[str]]:
         files = sorted(folder.glob("*.txt"), key=lambda file: file.stem)
@@ -39,7 +40,7 @@ def add_repertoire(folder: Path, texts: Path) -> None:
 
 
 def add_print_language(folder: Path, work: Path) -> None:
-    model = Model.load(read_model(folder))
+    model = load_model(read_model(folder))
     books = [book for book in sorted(work.glob("corpus/print/*")) if not is_held_back(book.name)]
     lines = transcribed_lines(file for book in books for file in book.glob("*.xml"))
     lines += transcribed_lines(work.glob("sources/bertsky/mkn-kurrent-gt/data/*/GT-PAGE/*.xml"))  # they have long s

@@ -59,7 +59,7 @@ $(M)/words/model.json: $(C)/done
 # The bundled line models cut its words.
 $(M)/attention/model.json: $(C)/done
 	$(BIN)/htrmix train $(C)/gothic $(C)/bastarda $(C)/cursive/CREMMA-MSS-1* $(HANDS) \
-		--network attention --base none --epochs 1.2 --balanced-epochs 0 -o $(@D)
+		--network attention --base none --epochs 1.2 -o $(@D)
 
 PAGES = $(SHARED)/data/pages/train $(MEDIEVAL) $(C)/cursive/CREMMA* $(C)/cursive/modern* \
 		$$(printf -- '--prints %s ' $(C)/print/OCR-D* $(C)/print-layout-only) \

@@ -10,22 +10,24 @@ import random
 import sys
 import zlib
 from collections.abc import Iterator
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from corpus import HERE, MAX_IMAGE_BYTES, annotations, clone, link, table
+from corpus import HERE, MAX_IMAGE_BYTES, annotations, clone, line_texts, link, table
 from lxml import etree
 from PIL import Image, ImageDraw, ImageFont
 
 from ocrd_htrcore.arrays import Points
 from ocrd_htrcore.geometry.boxes import bounds, box_iou, box_outline
-from ocrd_htrcore.groundtruth.sources import image_of
-from ocrd_htrcore.imaging.files import read_colour
+from ocrd_htrcore.groundtruth.annotations import UnusablePage, annotation_of
+from ocrd_htrcore.groundtruth.finding import Entry
 from ocrd_htrcore.imaging.pixels import rescale
-from ocrd_htrcore.page.formats import read_layout
-from ocrd_htrcore.page.layout import Layout, Zone
-from ocrd_marginalia.training.pages import is_note
+from ocrd_htrcore.imaging.scan import Scan
+from ocrd_htrcore.page.documents import parse_page
+from ocrd_marginalia.layout.content import Line, Region
+from ocrd_marginalia.training.pages import zones_of
 
 NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
 PIXELS = 1_500_000
@@ -66,12 +68,23 @@ def books() -> Iterator[tuple[str, Path, str]]:
         yield name, Path(row["repository"], row["folder"]), row["group"]
 
 
+@dataclass(frozen=True)
+class Layout:
+    file: Path
+    size: tuple[int, int]
+    zones: list[Region]
+
+    @property
+    def lines(self) -> list[Line]:
+        return [line for zone in self.zones for line in zone.lines]
+
+
 def pages_in(folder: Path) -> Iterator[tuple[str, Layout, Path]]:
     for stem, file in annotations(folder).items():
-        if (layout := read_layout(file)) and layout.zones:
-            image = image_of(layout) or image_of(replace(layout, image_name=f"jpg/{layout.image_name}"))
-            if image and image.stat().st_size < MAX_IMAGE_BYTES:
-                yield stem, layout, image
+        with suppress(UnusablePage):
+            own = annotation_of(page, Entry(file)) if (page := parse_page(file)) else None
+            if own and (zones := zones_of(own)) and own.image.stat().st_size < MAX_IMAGE_BYTES:
+                yield stem, Layout(file, (own.page.imageWidth, own.page.imageHeight), zones), own.image
 
 
 def spaced(items: list, most: int) -> list:
@@ -79,14 +92,14 @@ def spaced(items: list, most: int) -> list:
 
 
 def write_book(folder: Path, target: Path, labels: list[dict[str, str]]) -> None:
-    def is_special(zone: Zone) -> bool:
-        return is_note(zone) or zone.kind.lower().startswith(("title", "handwritten", "stamp"))
+    def is_special(zone: Region) -> bool:
+        return zone.is_note or zone.type.lower().startswith(("title", "handwritten", "stamp"))
 
     pages = list(pages_in(folder))
     special = [page for page in pages if any(map(is_special, page[1].zones))]
     plain = [page for page in pages if not any(map(is_special, page[1].zones))]
     most = PLAIN_PAGES["/".join(target.parts[-3:-1])]
-    special = special if most else [page for page in special if any(map(is_note, page[1].zones))]
+    special = special if most else [page for page in special if any(zone.is_note for zone in page[1].zones)]
     for stem, layout, image in spaced(special, PAGES_WITH_NOTES) + spaced(plain, most):
         own = [row for row in labels if row["page"] == stem]
         if any(row["label"] == "skip" for row in own):
@@ -96,12 +109,9 @@ def write_book(folder: Path, target: Path, labels: list[dict[str, str]]) -> None
 
 
 def write_page(layout: Layout, image: Path, file: Path, labels: list[dict[str, str]]) -> None:
-    with Image.open(image) as opened:
-        width, height = layout.size if all(layout.size) else opened.size
-        if abs(opened.height / height * width / opened.width - 1) > 0.01:
-            return
+    width = layout.size[0]
     if not (scan := file.with_suffix(".webp")).exists():
-        pixels = read_colour(image, 1700)
+        pixels = Scan.read(image, longest=1700).colour
         pixels = rescale(pixels, min(1, np.sqrt(PIXELS / pixels.shape[0] / pixels.shape[1])))
         file.parent.mkdir(parents=True, exist_ok=True)
         Image.fromarray(pixels).save(scan, quality=65, method=1)
@@ -113,30 +123,30 @@ def write_page(layout: Layout, image: Path, file: Path, labels: list[dict[str, s
     for row in labels:
         box = np.array(row["box"].split(), float) / scale
         zones = [zone for zone in zones if box_iou(bounds(zone.outline), box) < 0.4]
-        zones.append(Zone(LABELS[row["label"]][0], box_outline(*box), production=LABELS[row["label"]][1]))
+        zones.append(Region(LABELS[row["label"]][0], box_outline(*box), production=LABELS[row["label"]][1]))
     root = etree.Element("PcGts", xmlns=NAMESPACE)
     page = etree.SubElement(root, "Page", imageFilename=scan.name, imageWidth=str(size[0]), imageHeight=str(size[1]))
     usual = "printed" if file.parts[-3] == "prints" else "handwritten-cursive"
     for zone in zones:
-        region = etree.SubElement(page, "TextRegion", type=zone.kind, production=zone.production or usual)
+        region = etree.SubElement(page, "TextRegion", type=zone.type, production=zone.production or usual)
         add_points(region, "Coords", zone.outline, scale)
         for line in zone.lines:
-            element = etree.SubElement(region, "TextLine", custom=f"structure {{type:{line.kind};}}")
+            element = etree.SubElement(region, "TextLine", custom=f"structure {{type:{line.type};}}")
             add_points(element, "Coords", line.outline, scale)
             add_points(element, "Baseline", line.baseline, scale)
     file.write_bytes(etree.tostring(root))
 
 
-def sorted_out(zone: Zone) -> list[Zone]:
+def sorted_out(zone: Region) -> list[Region]:
     """Typescripts tag their handwritten lines. Title pages were looked at, so they are pages like any other."""
-    written = [line for line in zone.lines if "Handwritten" in line.kind and line.outline is not None]
+    written = [line for line in zone.lines if "Handwritten" in line.type and line.outline is not None]
     if not written:
-        return [replace(zone, kind="paragraph") if zone.kind.lower().startswith("title") else zone]
-    if len(written) == len(zone.lines) and not zone.kind.startswith("Stamp"):
-        kind, production = LABELS["mark" if zone.kind.startswith("Numbering") else "note"]
-        return [replace(zone, kind=kind, production=production)]
+        return [replace(zone, type="paragraph") if zone.type.lower().startswith("title") else zone]
+    if len(written) == len(zone.lines) and not zone.type.startswith("Stamp"):
+        kind, production = LABELS["mark" if zone.type.startswith("Numbering") else "note"]
+        return [replace(zone, type=kind, production=production)]
     kind, production = LABELS["note"]
-    return [zone, *(Zone(kind, line.outline, production=production) for line in written)]
+    return [zone, *(Region(kind, line.outline, production=production) for line in written)]
 
 
 def add_points(parent: etree._Element, tag: str, points: Points | None, scale: float) -> None:
@@ -154,7 +164,7 @@ def link_lines(folder: Path, target: Path) -> None:
 def link_type(folder: Path, target: Path) -> None:
     """The last page of a printed book that has lines and only type on it."""
     for stem, layout, image in reversed(list(pages_in(folder))):
-        if len(layout.lines) > 10 and not any("Handwritten" in line.kind for line in layout.lines):
+        if len(layout.lines) > 10 and not any("Handwritten" in line.type for line in layout.lines):
             link(layout.file, target / f"{stem}.xml")
             link(image, target / f"{stem}{image.suffix}")
             return
@@ -197,8 +207,8 @@ def main(sources: Path, corpus: Path) -> None:
             write_book(sources / folder, corpus / part / group / name, [row for row in labels if row["book"] == name])
         if (part, group) == ("training", "prints"):
             link_type(sources / folder, corpus / "type" / name)
-    novels = filter(None, map(read_layout, sorted((sources / "FoNDUE-HTR/FONDUE-FR-PRINT-20/data").rglob("*.xml"))))
-    render_type([line.text for layout in novels for line in layout.lines if len(line.text) > 25], corpus / "type")
+    novels = sorted((sources / "FoNDUE-HTR/FONDUE-FR-PRINT-20/data").rglob("*.xml"))
+    render_type([text for file in novels for text in line_texts(file) if len(text) > 25], corpus / "type")
 
 
 if __name__ == "__main__":

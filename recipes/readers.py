@@ -33,10 +33,11 @@ from ocrd_htrcore.runtime.devices import pick_device
 from ocrd_htrcore.runtime.hardware import core_count
 from ocrd_htrcore.text.normalization import NORMALIZATIONS
 from ocrd_htrcore.training.loop import Plan
+from ocrd_htrmix.catalog.architectures import load_model, trainable_copy, untrained_model
 from ocrd_htrmix.decoding.alphabet import decompose
 from ocrd_htrmix.engines.model import Model
 from ocrd_htrmix.synthesis.splicing import ReadLine, TypeCase, short_pieces
-from ocrd_htrmix.training.ctc import greedy_glyphs
+from ocrd_htrmix.training.ctc import sample_glyphs
 from ocrd_htrmix.training.recipe import STEP_COLUMNS
 from ocrd_htrmix.training.stage import Stage, train_stage
 
@@ -87,7 +88,7 @@ def load(shards: Path, names: Sequence[str]) -> Groups:
 
 def label(model: Model, shards: Path, group: str) -> list[Sample]:
     (lines,) = load(shards, [f"untranscribed-{group}"]).values()
-    readings = greedy_glyphs(model.networks[0], model.alphabet, lines)
+    readings = sample_glyphs(model.networks[0], model.alphabet, lines)
     return list(filter(None, (labelled(group, *pair) for pair in zip(lines, readings, strict=True))))
 
 
@@ -118,7 +119,7 @@ class Recutting:
         self._texts, self._books = texts, {}
         for name, lines in groups.items():
             lines = [x for book in grouped(lines, lambda x: x.manuscript).values() for x in _some(book, name)]
-            for line, glyphs in zip(lines, greedy_glyphs(model.networks[0], model.alphabet, lines), strict=True):
+            for line, glyphs in zip(lines, sample_glyphs(model.networks[0], model.alphabet, lines), strict=True):
                 self._books.setdefault((name, line.manuscript), []).append(ReadLine(line.ink, line.text, glyphs))
 
     def jobs(self, shares: dict[str, float]) -> list[tuple[str, tuple[str, str], int]]:
@@ -174,8 +175,8 @@ def main(work: Path, stage: str, minutes: float) -> None:
     is_print = stage.startswith("print")
     normalization, shares = NORMALIZATIONS["print" if is_print else "graphemic"], SHARES[stage]
     base = {"hands": "start", "print": "print-start"}.get(stage)
-    model = Model.untrained("compact" if is_print else "large", normalization)
-    model = Model.load(read_model(work / "models" / base)) if base else model
+    model = untrained_model("compact" if is_print else "large", normalization)
+    model = load_model(read_model(work / "models" / base)) if base else model
     groups, validation = load(work / "shards", list(shares)), []
     if base:
         model.networks[0].to(pick_device(), memory_format=torch.channels_last)
@@ -194,7 +195,7 @@ def main(work: Path, stage: str, minutes: float) -> None:
     say(", ".join(f"{len(lines)} {name}" for name, lines in groups.items()))
     lines = [line for group in groups.values() for line in group]
     model.networks[0].cpu()
-    model = model.for_training([line.text for line in lines], 1)
+    model = trainable_copy(model, [line.text for line in lines], 1)
     plan = Plan(stage, 10**6, RATES[stage], checks=6, patience=9, seed=list(SHARES).index(stage), seconds=60 * minutes)
     output, columns = work / "models" / stage, STEP_COLUMNS[pick_device().type]
     chances = chances_of(groups, shares)

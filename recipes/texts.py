@@ -11,12 +11,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from corpus import HERE, book_name, table
+from corpus import HERE, book_name, line_texts, table
 from lxml import etree, html
 from pack import MEDIEVAL_GROUPS, graphemic
 
 from ocrd_htrcore.groundtruth.selection import is_held_back
-from ocrd_htrcore.page.formats import read_layout
 from ocrd_htrcore.text.normalization import NORMALIZATIONS
 
 NORMALIZE = NORMALIZATIONS["graphemic"]
@@ -43,7 +42,7 @@ def tei_paragraphs(files: Iterable[Path]) -> Iterator[str]:
 
 
 def transcribed_lines(files: Iterable[Path]) -> list[str]:
-    return [line.text for layout in filter(None, map(read_layout, sorted(files))) for line in layout.lines]
+    return [text for file in sorted(files) for text in line_texts(file)]
 
 
 def middle_high_german(corpus: Path) -> Iterator[str]:

@@ -1,8 +1,13 @@
 """Builds PAGE files and workspaces, and reads results back."""
 
+import json
 import os
 import subprocess
 import sys
+import threading
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from xml.sax.saxutils import escape
 
@@ -15,6 +20,8 @@ from ocrd_utils import MIMETYPE_PAGE
 from ocrd_validators import PageValidator, XsdPageValidator
 from PIL import Image
 from rapidfuzz.distance import Levenshtein
+
+from ocrd_marginalia.synthesis.samples import sample_page
 
 NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
 BIN = Path(sys.executable).parent
@@ -31,7 +38,7 @@ def equiv(text):
 def regions_xml(zones, lines=True, text=True):
     parts = []
     for number, zone in enumerate(zones):
-        parts.append(f'<TextRegion id="r{number}" type="{zone.kind}"><Coords points="{points(zone.outline)}"/>')
+        parts.append(f'<TextRegion id="r{number}" type="{zone.type}"><Coords points="{points(zone.outline)}"/>')
         for line in zone.lines if lines else []:
             parts.append(f'<TextLine id="{line.id}"><Coords points="{points(line.outline)}"/>')
             parts.append(f'<Baseline points="{points(line.baseline)}"/>{equiv(line.text) if text else ""}</TextLine>')
@@ -118,4 +125,36 @@ def launch(program, *arguments, cwd=None, **variables):
 
 
 def snapshot(folder):
-    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file() and file.suffix != ".log"}
+    return {
+        file: file.read_bytes() for file in folder.rglob("*") if file.is_file() and file.suffix not in (".log", ".lock")
+    }
+
+
+def small_scan(number):
+    """The top of a sample page: nine lines of type, and on pages 0 and 1 a note."""
+    return Image.fromarray(sample_page(number).grey[150:570])
+
+
+def write_corrections(file, page, texts):
+    """As the report saves them. `texts` are by line."""
+    entries = [
+        {"page": page.id, "line": line.id, "outline": points(line.outline), "text": text}
+        for line, text in texts.items()
+    ]
+    Path(file).write_text(json.dumps({"group": "OCR-D-OCR", "corrections": entries}))
+    return file
+
+
+def replace_in(file, old, new):
+    text = Path(file).read_text(encoding="utf-8")
+    assert old in text
+    Path(file).write_text(text.replace(old, new), encoding="utf-8")
+
+
+@contextmanager
+def serving(folder):
+    """Yields the folder's address on loopback."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=str(folder))) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()

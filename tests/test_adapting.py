@@ -1,11 +1,12 @@
 import json
 import re
 import shlex
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from helpers import assert_valid, equiv, invoke, make_workspace, regions_xml
+from helpers import assert_valid, equiv, invoke, make_workspace, regions_xml, snapshot
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -14,10 +15,11 @@ from ocrd_htrcore.text.scores import Score, graphemes
 from ocrd_htrmix.adapting import finetune
 from ocrd_htrmix.adapting.ranking import rank
 from ocrd_htrmix.catalog import finding as catalog
-from ocrd_htrmix.catalog.loading import recognizer_for
+from ocrd_htrmix.catalog.architectures import load_model
+from ocrd_htrmix.catalog.loading import engine_for
 from ocrd_htrmix.cli import main as htrmix
 from ocrd_htrmix.decoding.reading import Glyph, Reading
-from ocrd_htrmix.engines.model import Model
+from ocrd_marginalia.catalog import find_detector
 
 
 @given(st.text("aq \u0303"))
@@ -40,8 +42,9 @@ def test_ranking_prefers_doubt_and_then_variety():
 
 
 @pytest.fixture
-def manuscript(tmp_path, sample):
+def manuscript(tmp_path, sample, monkeypatch):
     """A page whose editor writes ę for every e, which no bundled model does. The notes are still untranscribed."""
+    monkeypatch.setattr(finetune, "_FEWEST_HELD_BACK", 3)  # so that one page gets a verdict
     body = replace(sample.zones[0], lines=[replace(x, text=x.text.replace("e", "ę")) for x in sample.zones[0].lines])
     xml = regions_xml([body, *sample.zones[1:]])
     for zone in sample.zones[1:]:
@@ -73,7 +76,7 @@ def test_a_ruined_run_delivers_its_base(manuscript, monkeypatch, stage):
             network.classify.weight.data.zero_()
 
     monkeypatch.setattr(finetune, "train_stage", ruin)
-    size = Model.load(catalog.find("print")).networks[0].classify.weight.norm()
+    size = load_model(catalog.find("print")).networks[0].classify.weight.norm()
     monkeypatch.setattr(
         finetune, "_error", lambda model, *_: float(model.networks[0].classify.weight.norm() < 0.9 * size)
     )
@@ -86,7 +89,7 @@ def test_a_run_that_overshoots_delivers_half_of_its_change(manuscript, monkeypat
     monkeypatch.setattr(finetune, "train_stage", lambda network, *_: network.project[0].bias.data.add_(2))
     monkeypatch.setattr(finetune, "_error", lambda *_: next(errors))
     done = invoke(htrmix, "finetune", manuscript / "in.xml", "--base", "print", "-o", manuscript / "out")
-    base, result = (Model.load(catalog.find(name)).networks[0] for name in ("print", manuscript / "out"))
+    base, result = (load_model(catalog.find(name)).networks[0] for name in ("print", manuscript / "out"))
     assert (result.project[0].bias - base.project[0].bias).tolist() == pytest.approx([1] * 320)
     assert "9.00%" in done.stdout
 
@@ -102,11 +105,11 @@ def test_held_back_lines_are_scored_before_they_are_learnt(manuscript, monkeypat
 
 
 def test_a_stretched_model_places_its_glyphs_on_the_unstretched_line(tmp_path, sample):
-    line, model = sample.zones[0].lines[0], Model.load(catalog.find("print"))
+    line, model = sample.zones[0].lines[0], load_model(catalog.find("print"))
     ink = model.format.cut(sample.grey, line.outline, line.baseline).ink
     replace(model, stretch=1.2).save(tmp_path, "")
-    stretched = Model.load(catalog.find(tmp_path))
-    usual, wide = (recognizer_for("", own, pick_device("cpu")).read_lines([ink])[0] for own in (model, stretched))
+    stretched = load_model(catalog.find(tmp_path))
+    usual, wide = (engine_for("", own, pick_device("cpu")).read_lines([ink])[0] for own in (model, stretched))
     assert (model.stretch, stretched.stretch) == (1, 1.2)
     assert wide.glyphs[-1].column == pytest.approx(usual.glyphs[-1].column, abs=8)
 
@@ -130,3 +133,33 @@ def test_bad_input_stops_before_any_training(tmp_path, sample):
     assert "no ground truth: 0 lines" in invoke(htrmix, *command, fails=True).output
     assert "not a model folder" in invoke(htrmix, *command, "--base", tmp_path / "empty", fails=True).output
     assert not (tmp_path / "out").exists()
+
+
+def test_too_few_lines_get_no_verdict_and_are_all_learnt(tmp_path, sample, monkeypatch):
+    make_workspace(tmp_path, sample.grey, regions_xml([replace(sample.zones[0], lines=sample.zones[0].lines[:24])]))
+    learnt = []
+    monkeypatch.setattr(finetune, "train_stage", lambda _, __, lines, *___: learnt.append(len(lines)))
+    done = invoke(htrmix, "finetune", tmp_path / "in.xml", "--base", "print", "-o", tmp_path / "out")
+    assert learnt == [24] and "too few to test" in done.stdout and "%" not in done.output
+    assert "held_back_cer_after" not in catalog.find(tmp_path / "out")["training"]
+
+
+def test_a_model_holds_no_local_path_and_outlives_its_base(manuscript):
+    base, out = shutil.copytree(catalog.HOME / "print", manuscript / "mixed"), manuscript / "out"
+    invoke(htrmix, "finetune", manuscript / "in.xml", "--base", base, "--steps", 1, "-o", out)
+    assert not any(str(manuscript).encode() in content for content in snapshot(out).values())
+    assert catalog.mixed_model_of(catalog.find(out)).folder == base
+    shutil.rmtree(base)
+    invoke(htrmix, "finetune", manuscript / "in.xml", "--base", out, "--steps", 1, "-o", manuscript / "next")
+
+
+def test_a_model_of_another_kind_is_never_replaced(manuscript):
+    before = snapshot(detector := shutil.copytree(find_detector("notes").folder, manuscript / "detector"))
+    assert "holds a detector" in invoke(htrmix, "finetune", manuscript / "in.xml", "-o", detector, fails=True).output
+    assert snapshot(detector) == before
+
+
+def test_a_network_that_has_learnt_nothing_is_not_saved(manuscript):
+    options = "--network", "deep3", "--base", "none", "--epochs", 0.1, "-o", manuscript / "out"
+    assert "give it more --epochs" in invoke(htrmix, "train", manuscript / "in.xml", *options, fails=True).output
+    assert not any((manuscript / "out").iterdir())

@@ -54,7 +54,7 @@ CHANGES = {
 @pytest.fixture
 def short(sample):
     zone = sample.zones[0]
-    return type(zone)(zone.kind, zone.outline, zone.lines[:4])
+    return type(zone)(zone.type, zone.outline, zone.lines[:4])
 
 
 def assert_reads(page, zone):

@@ -12,13 +12,16 @@ import torch
 from helpers import assert_valid, invoke, make_workspace, process, regions_xml, snapshot, text_of
 from lxml import etree
 
+from ocrd_htrcore.imaging.scan import Scan
 from ocrd_htrcore.text.normalization import Normalization
 from ocrd_htrmix.catalog import finding as catalog
+from ocrd_htrmix.catalog.architectures import load_model, trainable_copy, untrained_model
 from ocrd_htrmix.catalog.convert import convert
+from ocrd_htrmix.catalog.loading import load_engine
+from ocrd_htrmix.catalog.options import Options
 from ocrd_htrmix.cli import main as htrmix
 from ocrd_htrmix.engines.calamari import keras
 from ocrd_htrmix.engines.calamari.checkpoints import find_checkpoints
-from ocrd_htrmix.engines.model import Model
 from ocrd_htrmix.processor import Recognize
 
 pytest.importorskip("calamari_ocr")
@@ -54,7 +57,7 @@ def keras_checkpoint(folder, settings):
 
 def test_calamari_predict_reads_our_voters_as_we_read_them_back(tmp_path, workspace):
     torch.manual_seed(0)
-    model = Model.untrained("def", Normalization()).for_training(["abcdefg"], 3)
+    model = trainable_copy(untrained_model("def", Normalization()), ["abcdefg"], 3)
     with torch.no_grad():
         for name, first in model.networks[0].named_parameters():
             first *= 0 if first.ndim == 1 else 0.5 if "_hh" in name else 6  # strong feedback would be chaotic
@@ -114,9 +117,33 @@ def test_a_checkpoint_in_the_published_layout_loads_and_can_be_adapted(tmp_path,
     assert tf.train.list_variables(prefix) == tf.train.list_variables(f"{published}.variables")
     shutil.copyfile(published.with_suffix(".ckpt.json"), tmp_path / "gothic/0.ckpt.json")
     assert not find_checkpoints(tmp_path / "gothic").obstacle
-    loaded = Model.load(catalog.find(tmp_path / "gothic"))
+    loaded = load_model(catalog.find(tmp_path / "gothic"))
     assert len(loaded.alphabet) == 294
     assert np.array_equal(loaded.networks[0].classify.bias.detach()[1:], weights[-1][:-1])
     make_workspace(tmp_path / "truth", sample.grey, regions_xml(sample.zones[1:]))
     invoke(htrmix, "finetune", tmp_path / "truth", "--base", tmp_path / "gothic", "--steps", 2, "-o", tmp_path / "own")
     assert catalog.mixed_model_of(catalog.find(tmp_path / "own")).origin == tmp_path / "gothic"
+
+
+def test_voters_with_their_alphabets_in_other_orders_and_a_stray_file_are_converted(tmp_path, workspace):
+    model = keras_checkpoint(folder := tmp_path / "v5", keras._settings("def", "abcdefg ", (4, 1.0, 0.3)))
+    wanted = texts(process(workspace, Recognize, "IN", "ONE", model=str(folder)))
+    for weight in model.weights[-2:]:
+        weight.assign(weight.numpy()[..., [*range(8)[::-1], 8]])
+    model.save_weights(folder / "1.ckpt.h5")
+    for name in "1", "stray":
+        (folder / f"{name}.ckpt.json").write_text(
+            json.dumps(keras._settings("def", " gfedcba", (4, 1.0, 0.3)) | {"version": 5})
+        )
+    assert catalog.find(folder)["voters"] == 2
+    assert texts(process(workspace, Recognize, "IN", "TWO", model=str(folder))) == wanted
+
+
+def test_a_model_of_binarised_lines_gets_those_and_calamari_keeps_to_the_cpu(tmp_path, sample):
+    import tensorflow as tf
+
+    keras_checkpoint(folder := tmp_path / "fraktur_historical", keras._settings("def", "ab", (4, 1.0, 0.3)))
+    for engine in "auto", "calamari":
+        pixels = load_engine(Options(str(folder), engine=engine, device="cpu")).format.pixels_of(Scan(sample.grey))
+        assert set(np.unique(pixels)) == {0, 255} and ((pixels == 0) == (sample.grey < 130)).mean() > 0.99
+    assert tf.config.get_visible_devices("GPU") == []

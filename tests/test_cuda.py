@@ -7,9 +7,9 @@ import torch
 from ocrd_htrcore.groundtruth.samples import Sample
 from ocrd_htrcore.networks.inference import prepare_for_inference
 from ocrd_htrcore.training import loop
+from ocrd_htrmix.catalog.architectures import NETWORKS
 from ocrd_htrmix.decoding.alphabet import Alphabet
-from ocrd_htrmix.engines.ctc.batches import frame_probabilities
-from ocrd_htrmix.engines.model import NETWORKS
+from ocrd_htrmix.engines.ctc.batches import line_posteriors
 from ocrd_htrmix.training.ctc import LineBatches, read_greedily
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
@@ -23,9 +23,9 @@ def test_the_gpu_reads_as_the_cpu_does(name, precision, monkeypatch):
     network.classify.weight.data *= 5  # so that the frames differ
     inks = [random.integers(0, 255, (network.height, width), np.uint8) for width in (31, 97, 150, 300)]
     monkeypatch.setenv("HTRMIX_PRECISION", "fp32")
-    expected = frame_probabilities(network, inks)
+    expected = line_posteriors(network, inks)
     monkeypatch.setenv("HTRMIX_PRECISION", precision)
-    found = frame_probabilities(prepare_for_inference(network, torch.device("cuda")), inks)
+    found = line_posteriors(prepare_for_inference(network, torch.device("cuda")), inks)
     for on_gpu, on_cpu in zip(found, expected, strict=True):
         np.testing.assert_allclose(on_gpu, on_cpu, atol=0.005 if precision == "fp32" else 0.05)
 

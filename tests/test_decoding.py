@@ -12,11 +12,12 @@ from hypothesis import strategies as st
 from ocrd_htrcore.text.normalization import NORMALIZATIONS, clean
 from ocrd_htrmix.decoding.alignment import forced_alignment, glyph_spans, spread_over_ink
 from ocrd_htrmix.decoding.alphabet import Alphabet
+from ocrd_htrmix.decoding.greedy import Hypothesis, greedy
 from ocrd_htrmix.decoding.languages import LanguageIdentifier, folded
 from ocrd_htrmix.decoding.ngram import CharacterModel, Predictor
 from ocrd_htrmix.decoding.reading import Glyph, Reading, compose, in_logical_order, text_of
-from ocrd_htrmix.decoding.search import Language, beam_search, best_path, likeliest_paths
-from ocrd_htrmix.decoding.voting import Ballot, vote
+from ocrd_htrmix.decoding.search import LanguageScorer, beam_search, likeliest_paths
+from ocrd_htrmix.decoding.voting import vote
 from ocrd_htrmix.engines.masked import MaskedCorrector
 
 texts = st.text("abeu ſꝑ\u0303\u0364\u00a0\tﬁ’é", max_size=20)
@@ -73,7 +74,9 @@ def test_beam_search_finds_the_likeliest_text(seed):
     totals = Counter()
     for path in itertools.product(range(3), repeat=len(frames)):
         totals[tuple(k for k, _ in itertools.groupby(path) if k)] += frames[range(len(frames)), path].prod()
-    silent = Language([Predictor(CharacterModel.from_texts(["ab"]), Alphabet("ab"))], weight=0, bonus=0, faintest=1e-6)
+    silent = LanguageScorer(
+        [Predictor(CharacterModel.from_texts(["ab"]), Alphabet("ab"))], weight=0, bonus=0, faintest=1e-6
+    )
     assert tuple(number for number, _ in beam_search(frames, silent)) == max(totals, key=totals.get)
 
 
@@ -81,14 +84,14 @@ def test_the_language_model_settles_a_near_tie():
     alphabet = Alphabet("enqu")
     frames = np.eye(5)[[3, 0, 2, 0, 1]]
     frames[2, [2, 4]] = 0.55, 0.45
-    language = Language([Predictor(CharacterModel.from_texts(["que", "queen"]), alphabet)])
-    assert "".join(alphabet[number] for number, _ in best_path(frames)) == "qne"
+    language = LanguageScorer([Predictor(CharacterModel.from_texts(["que", "queen"]), alphabet)])
+    assert "".join(alphabet[number] for number in greedy(frames).classes) == "qne"
     assert "".join(alphabet[number] for number, _ in beam_search(frames, language)) == "que"
 
 
 def ballot(text, odds=None):
     classes = list(text.encode())
-    return Ballot(classes, np.eye(128)[classes] if odds is None else odds, np.arange(len(text)))
+    return Hypothesis(classes, np.eye(128)[classes] if odds is None else odds, np.arange(len(text)))
 
 
 def voted(*ballots):
@@ -107,15 +110,15 @@ def test_voting_mends_a_different_error_in_each_ballot():
 
 
 def test_one_sure_voter_beats_two_doubting_ones():
-    doubting = ballot("n", 0.5 * ballot("n").odds + 0.45 * ballot("u").odds)
+    doubting = ballot("n", 0.5 * ballot("n").posteriors + 0.45 * ballot("u").posteriors)
     assert voted(doubting, doubting, ballot("u")) == "u"
-    assert voted(ballot("u", doubting.odds), ballot("u", doubting.odds)) == "u"
+    assert voted(ballot("u", doubting.posteriors), ballot("u", doubting.posteriors)) == "u"
 
 
 @given(st.lists(st.integers(0, 2), min_size=1, max_size=15).filter(any))
 def test_forced_alignment_finds_the_path_that_made_the_frames(path):
     frames = np.eye(3)[path] * 0.97 + 0.01
-    classes, starts = map(list, zip(*best_path(frames), strict=True))
+    classes, starts = greedy(frames).classes, greedy(frames).onsets.tolist()
     assert forced_alignment(frames, classes).tolist() == starts
     assert forced_alignment(frames, [1] * (len(path) + 1)) is None
 
@@ -152,7 +155,7 @@ def test_the_runners_up_of_a_word_come_with_their_odds():
     frames = np.eye(5)[[3, 0, 2, 0, 1]]
     frames[2, [2, 4]] = 0.6, 0.4
     frames[4, [0, 1]] = 0.2, 0.8
-    paths = likeliest_paths(frames, Language([]), merge=False)
+    paths = likeliest_paths(frames, LanguageScorer([]), merge=False)
     found = {"".join(Alphabet("enqu")[number] for number, _ in path): np.exp(odds) for odds, path in paths}
     assert found == pytest.approx({"qne": 1, "que": 2 / 3, "qn": 1 / 4, "qu": 1 / 6})
 

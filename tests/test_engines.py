@@ -10,8 +10,8 @@ from ocrd_htrcore.groundtruth.sources import Source
 from ocrd_htrcore.runtime.errors import InputError
 from ocrd_htrcore.text.normalization import Normalization
 from ocrd_htrmix.catalog import finding as catalog
+from ocrd_htrmix.catalog.architectures import NETWORKS
 from ocrd_htrmix.cli import main as htrmix
-from ocrd_htrmix.engines.model import NETWORKS
 from ocrd_htrmix.processor import Recognize
 from ocrd_htrmix.training.words import cut_words
 from ocrd_marginalia.processors.segment import Segment
@@ -57,7 +57,8 @@ def test_alignment_cuts_lines_at_their_spaces(tmp_path, sample):
     assert all(6 < word.ink.shape[1] / len(word.text) < 36 and word.ink[:, [0, -1]].mean() < 20 for word in words)
 
 
-def test_the_papers_chain_runs_and_its_attention_model_adapts(tmp_path, sample):
+def test_the_papers_chain_runs_and_its_attention_model_adapts(tmp_path, sample, monkeypatch):
+    monkeypatch.setattr("ocrd_htrmix.adapting.finetune._FEWEST_HELD_BACK", 3)
     make_workspace(tmp_path / "truth", sample.grey, regions_xml(sample.zones[:1]))
     invoke(htrmix, "finetune", tmp_path / "truth", "--base", "attention", "--steps", 50, "-o", tmp_path / "own")
     training = catalog.find(tmp_path / "own")["training"]

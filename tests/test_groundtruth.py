@@ -1,17 +1,25 @@
+import json
+import re
 import shutil
+import zipfile
+from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
-from helpers import NAMESPACE, make_workspace, page_xml, points, regions_xml
-from PIL import Image
+from helpers import NAMESPACE, equiv, make_workspace, page_xml, points, regions_xml
+from PIL import ExifTags, Image
 
+from ocrd_htrcore.geometry.boxes import bounds
 from ocrd_htrcore.groundtruth.lines import import_lines
 from ocrd_htrcore.groundtruth.samples import Sample
 from ocrd_htrcore.groundtruth.selection import balanced, hold_back
 from ocrd_htrcore.groundtruth.sources import Source
-from ocrd_htrcore.imaging.files import read_grey
+from ocrd_htrcore.imaging.scan import Scan
 from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrcore.runtime.files import write_atomically
 from ocrd_htrcore.text.normalization import NORMALIZATIONS, fingerprint
+from ocrd_marginalia.training.pages import iterate_pages
 
 NOTES = ["nota bene", "lire encore", "une autre"]
 
@@ -122,7 +130,7 @@ def test_no_usable_line_says_why(export):
     (folder / "scan.png").unlink()
     with pytest.raises(InputError, match="3 image not found"):
         read(folder)
-    with pytest.raises(InputError, match="scan.xml: cannot read the XML"):
+    with pytest.raises(InputError, match="scan.xml: cannot read it as PAGE or ALTO"):
         read(export(lambda xml: xml[:-30]))
 
 
@@ -139,7 +147,7 @@ def test_deep_colour_and_transparent_images_give_the_same_grey(tmp_path, mode):
     special = {"I;16": grey.astype(np.uint16) * 257, "LA": np.dstack([np.zeros_like(grey), 255 - grey])}
     image = Image.fromarray(special[mode]) if mode in special else Image.fromarray(grey).convert(mode)
     image.save(tmp_path / "a.tif")
-    assert np.abs(read_grey(tmp_path / "a.tif").astype(int) - grey).max() <= 1
+    assert np.abs(Scan.read(tmp_path / "a.tif").grey.astype(int) - grey).max() <= 1
 
 
 def test_selections_keep_manuscripts_and_pages_whole():
@@ -149,3 +157,154 @@ def test_selections_keep_manuscripts_and_pages_whole():
     chosen = balanced(samples, 0)
     assert sum(s.manuscript == "ms0" for s in chosen) == 50
     assert sum(s.manuscript == "ms59" for s in chosen) == 160
+
+
+def assert_same_lines(got, wanted):
+    assert texts(got) == texts(wanted) == NOTES
+    assert all(np.array_equal(a.ink, b.ink) for a, b in zip(got.samples, wanted.samples, strict=True))
+
+
+@pytest.mark.parametrize("orientation", range(2, 9))
+def test_a_page_drawn_on_a_photo_as_exif_turns_it_reads_as_upright(export, sample, orientation):
+    wanted, tags, turn = read(folder := export()), Image.Exif(), Image.Transpose
+    tags[ExifTags.Base.Orientation] = orientation
+    back = [
+        turn.FLIP_LEFT_RIGHT,
+        turn.ROTATE_180,
+        turn.FLIP_TOP_BOTTOM,
+        turn.TRANSPOSE,
+        turn.ROTATE_90,
+        turn.TRANSVERSE,
+        turn.ROTATE_270,
+    ]
+    Image.fromarray(sample.grey).transpose(back[orientation - 2]).save(folder / "scan.png", exif=tags, compress_level=1)
+    assert_same_lines(read(folder), wanted)
+    shape = {"label": "note", "points": bounds(sample.zones[1].outline).reshape(2, 2).tolist()}
+    (folder / "labelme.json").write_text(json.dumps({"imagePath": "scan.png", "shapes": [shape]}))
+    (page,) = iterate_pages([Source(folder / "labelme.json")], None)
+    assert np.array_equal(page.grey, sample.grey)
+
+
+def test_a_page_drawn_on_the_stored_pixels_ignores_a_wrong_exif(export, sample):
+    wanted, tags = read(folder := export()), Image.Exif()
+    tags[ExifTags.Base.Orientation] = 3
+    Image.fromarray(sample.grey).save(folder / "scan.png", exif=tags, compress_level=1)
+    assert_same_lines(read(folder), wanted)
+
+
+@pytest.mark.parametrize(
+    "strings",
+    [
+        '<String CONTENT="("/><String CONTENT="no"/><String CONTENT="ta"/><String CONTENT=","/><SP/><String CONTENT="bene"/><String CONTENT=")"/>',
+        '<String CONTENT="("/><String CONTENT="nota"/><String CONTENT=","/><String CONTENT="bene"/><String CONTENT=")"/>',
+    ],
+)
+def test_altos_punctuation_gets_no_space_before_it(export, sample, strings):
+    zone = replace(sample.zones[1], lines=sample.zones[1].lines[:1])
+    folder = export(lambda _: re.sub("<String.*/>", strings, alto(zone, sample.grey.shape)))
+    assert texts(read(folder)) == ["(nota, bene)"]
+
+
+def test_alto_in_other_units_is_scaled_by_its_page_or_refused(export, sample):
+    xml = alto(sample.zones[1], sample.grey.shape, 4).replace(
+        "<Description>", "<Description><MeasurementUnit>inch1200</MeasurementUnit>"
+    )
+    wanted = read(export())
+    assert_same_lines(read(export(lambda _: xml)), wanted)
+    with pytest.raises(InputError, match="3 coordinates in inch1200, but no size of the page"):
+        read(export(lambda _: re.sub("<Page .*?>", "<Page>", xml)))
+
+
+def test_altos_rotation_sets_a_block_upright(export, sample):
+    folder = export(lambda xml: re.sub("<Baseline.*?>", "", xml))
+    wanted, lines = read(folder), ""
+    for line in sample.zones[1].lines:
+        left, top, right, bottom = bounds(line.outline)
+        place = f'HPOS="{top}" VPOS="{sample.grey.shape[1] - 1 - right}" WIDTH="{bottom - top}" HEIGHT="{right - left}"'
+        lines += f'<TextLine {place} BASELINE="9"><String CONTENT="{line.text}"/></TextLine>'
+    Image.fromarray(np.rot90(sample.grey)).save(folder / "scan.png", compress_level=1)
+    got = read(
+        export(lambda _: f'<alto><Layout><Page><TextBlock ROTATION="90">{lines}</TextBlock></Page></Layout></alto>')
+    )
+    for one, other in zip(got.samples, wanted.samples, strict=True):
+        assert (
+            np.corrcoef(*(cv2.resize(own.ink, (60, 16), interpolation=cv2.INTER_AREA).ravel() for own in (one, other)))[
+                0, 1
+            ]
+            > 0.8
+        )
+
+
+def test_scans_are_found_in_a_sibling_folder_but_not_in_another_book(export):
+    folder = export(name="page/scan.xml")
+    (folder / "Bilder").mkdir()
+    shutil.move(folder / "scan.png", folder / "Bilder")
+    assert texts(read(folder)) == NOTES
+    export(name="Bilder/scan.xml")
+    with pytest.raises(InputError, match="image not found"):
+        read(folder / "page")
+
+
+def test_a_scan_that_only_the_mets_knows_is_found(tmp_path, sample):
+    make_workspace(tmp_path, sample.grey)
+    (tmp_path / "in.xml").write_text(
+        re.sub("<Description>.*</Description>", "", alto(sample.zones[1], sample.grey.shape))
+    )
+    replace_in(tmp_path / "mets.xml", "application/vnd.prima.page+xml", "application/alto+xml")
+    assert texts(read(tmp_path / "mets.xml", "IN")) == texts(read(tmp_path)) == NOTES
+
+
+def test_a_zip_with_backslashes_is_read_and_a_damaged_one_is_named(export, tmp_path_factory):
+    folder, file = export(), tmp_path_factory.mktemp("zip") / "book.zip"
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.write(folder / "scan.xml", "book\\page\\scan.xml")
+        archive.write(folder / "scan.png", "book\\scan.png")
+    assert texts(read(file)) == NOTES
+    file.write_bytes(file.read_bytes()[:60] + b"\xff" * 40 + file.read_bytes()[100:])
+    with pytest.raises(InputError, match="book.zip: cannot unpack it"):
+        read(file)
+
+
+def test_text_on_words_only_is_joined(export, sample):
+    def as_words(match):
+        shape = f'<Coords points="{points(sample.zones[1].outline)}"/>'
+        return "".join(f'<Word id="{word}">{shape}{equiv(word)}</Word>' for word in match[1].split())
+
+    assert (
+        texts(read(export(lambda xml: re.sub("<TextEquiv><Unicode>(.*?)</Unicode></TextEquiv>", as_words, xml))))
+        == NOTES
+    )
+
+
+def test_two_versions_of_one_page_are_named(export):
+    export(name="page/p01.xml")
+    with pytest.raises(InputError, match="gt/p01.xml and .*page/p01.xml: are two versions"):
+        read(export(lambda xml: xml.replace("bene", "male"), "gt/p01.xml"))
+
+
+def test_the_cache_sees_a_replaced_scan(export, tmp_path, sample):
+    first = read(folder := export(), cache=tmp_path / ".cache")
+    Image.fromarray(np.roll(sample.grey, 9, 1)).save(folder / "scan.png")
+    assert not np.array_equal(read(folder, cache=tmp_path / ".cache").samples[0].ink, first.samples[0].ink)
+
+
+def test_labels_that_name_no_note_make_none_and_a_circle_gets_its_box(export):
+    folder = export()
+    labels = "footer", "endnote", "other", "text", "table", "title", "TableZone"
+    shapes = [{"label": label, "points": [[9, 9], [90, 90]]} for label in labels]
+    shapes.append({"label": "gloss", "shape_type": "circle", "points": [[100, 100], [130, 100]]})
+    (folder / "a.json").write_text(json.dumps({"imagePath": "scan.png", "shapes": shapes}))
+    (page,) = iterate_pages([Source(folder / "a.json")], None)
+    assert [bounds(zone.outline).tolist() for zone in page.zones if zone.is_note] == [[70, 70, 130, 130]]
+    (folder / "a.json").write_text(json.dumps({"imagePath": "scan.png", "shapes": [shapes[0] | {"label": None}]}))
+    with pytest.raises(InputError, match="a.json: .*shape 1 has no label"):
+        list(iterate_pages([Source(folder / "a.json")], None))
+
+
+def test_coco_finds_its_images_in_their_own_folder(export):
+    folder = export()
+    (folder / "images").mkdir()
+    shutil.move(folder / "scan.png", folder / "images")
+    coco = {"images": [{"id": 1, "file_name": "scan.png"}], "categories": [], "annotations": []}
+    write_atomically(folder / "annotations/all.json", json.dumps(coco).encode())
+    assert len(list(iterate_pages([Source(folder / "annotations")], None))) == 1

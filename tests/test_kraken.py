@@ -32,13 +32,15 @@ from ocrd_htrcore.imaging.lineformat import LinePlace
 from ocrd_htrcore.imaging.lineimage import UnusableLine
 from ocrd_htrcore.runtime.errors import InputError
 from ocrd_htrcore.text.normalization import clean
+from ocrd_htrcore.workspace.corrections import RESULT_GROUP
 from ocrd_htrmix.catalog import finding as catalog
-from ocrd_htrmix.catalog.loading import load_recognizer
+from ocrd_htrmix.catalog.loading import load_engine
+from ocrd_htrmix.catalog.options import Options
 from ocrd_htrmix.cli import main as htrmix
+from ocrd_htrmix.engines.kraken.files import KrakenModel
 from ocrd_htrmix.engines.kraken.lines import KrakenFormat
 from ocrd_htrmix.processor import Recognize
 from ocrd_marginalia.cli import main as marginalia
-from ocrd_marginalia.run.jobs import RESULT_GROUP
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore:Using legacy polygon")
 GREY = "[1,32,0,1 Cr3,5,8,2,2 Gn4 Mp2,1 Cr3,5,16 Gn4 Mp2,1 S1(1x0)1,3 Lbx32 O1c{}]"
@@ -56,7 +58,7 @@ def described(file, *tasks):
 
 def test_files_and_folders_are_told_apart(tmp_path):
     file = described(tmp_path / "download/small.safetensors", "recognition")
-    assert catalog.find_any(file) == catalog.find_any(file.parent) == catalog.KrakenModel("small", file)
+    assert catalog.find_any(file) == catalog.find_any(file.parent) == KrakenModel("small", file)
     described(tmp_path / "download/tiny.safetensors", "recognition")
     with pytest.raises(InputError, match="holds 2 model files; name one, such as .*download/small.safetensors"):
         catalog.find_any(file.parent)
@@ -69,7 +71,7 @@ def test_what_cannot_be_used_gets_one_line(tmp_path, monkeypatch):
     (tmp_path / "cut.safetensors").write_bytes(good.read_bytes()[:-9])
     (tmp_path / "page.mlmodel").write_text("<html>Not found</html>")
     torch.save({}, tmp_path / "pickle.mlmodel")
-    monkeypatch.setattr(catalog, "find_spec", lambda name: None)
+    monkeypatch.setattr("ocrd_htrmix.catalog.options.find_spec", lambda name: None)
     for file, cause in [
         (described(tmp_path / "lines.safetensors", "segmentation"), "is a segmentation model of kraken"),
         (described(tmp_path / "other.safetensors"), "not a kraken model"),
@@ -104,7 +106,7 @@ def test_a_hub_name_is_told_by_its_files(tmp_path, monkeypatch):
 
     monkeypatch.setattr(hub, "list_repo_files", listing)
     monkeypatch.setattr(hub, "hf_hub_download", lambda name, file: described(tmp_path / name / file, "recognition"))
-    assert catalog.find_any("some/reader") == catalog.KrakenModel("reader", tmp_path / "some/reader/small.safetensors")
+    assert catalog.find_any("some/reader") == KrakenModel("reader", tmp_path / "some/reader/small.safetensors")
     assert catalog.find_any("some/family/sizes/b.safetensors").file == tmp_path / "some/family/sizes/b.safetensors"
     assert catalog.find_any("some/trocr") == catalog.Transformer("some/trocr")
     for name, cause in ("family", "holds 2 model files"), ("card", "holds neither"), ("typo", "no such .*HTTP 404"):
@@ -316,4 +318,4 @@ def test_krakens_own_files_that_cannot_be_used_get_one_line(kraken, tmp_path, sa
     (tmp_path / "odd.mlmodel").write_bytes(whole.replace(b"}32 O", b"}33 O"))
     for file in tmp_path / "odd.mlmodel", described(tmp_path / "new.safetensors", "recognition"):
         with pytest.raises(InputError, match=f"^model {file}: kraken cannot load it: [^\n]+$"):
-            load_recognizer(catalog.Options(str(file)))
+            load_engine(Options(str(file)))

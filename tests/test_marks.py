@@ -13,7 +13,7 @@ from lxml import etree
 from ocrd_htrcore.geometry.boxes import box_outline
 from ocrd_htrcore.geometry.outlines import transform
 from ocrd_marginalia.api import Reader
-from ocrd_marginalia.book.collection import Collection
+from ocrd_marginalia.book.book import Book
 from ocrd_marginalia.cli import main as marginalia
 from ocrd_marginalia.layout.marking import is_beside, is_underlined
 from ocrd_marginalia.processors.detect import Detect
@@ -58,7 +58,7 @@ def exported(folder, name):
 
 
 def test_a_mark_knows_the_words_under_which_or_the_lines_beside_which_it_stands(marked_book):
-    page = Collection.open(marked_book, "IN").read("p1")
+    page = Book.open(marked_book, "IN").read("p1")
     assert [mark.passage for mark in page.marks] == ["principio erat", "\n".join(ROWS[1:]), ""]
     assert [word.text for word in page.marks[0].words] == ["principio", "erat"]
     assert [mark.anchor and mark.anchor.id for mark in page.marks] == ["r", "r", None]

@@ -142,3 +142,27 @@ def test_parallel_pages_give_the_results_of_a_serial_run(book):
         re.search("<pc:Page .*", file.read_text(encoding="utf-8"), re.DOTALL)[0] for file in folder.glob("[CD]/*.xml")
     }
     assert len(pages) == 1 and listed(folder, "C") == ["p1", "p2", "p3"]
+
+
+def test_cores_variables_for_existing_and_missing_output_are_honoured(book):
+    folder = book(2)
+    (folder / "gone.png").write_bytes((folder / "scan.png").read_bytes()[:5000])
+    replace_in(folder / "in2.xml", "scan.png", "gone.png")
+    copying = launch(*SEGMENT, cwd=folder, OCRD_MISSING_OUTPUT="COPY", OCRD_MAX_MISSING_OUTPUTS="1")
+    assert copying.returncode == 0 and listed(folder, "OUT") == ["p1", "p2"]
+    (folder / "gone.png").write_bytes((folder / "scan.png").read_bytes())
+    assert "1 pages processed, 1 done before" in launch(*SEGMENT, cwd=folder).stderr
+    before = snapshot(folder / "OUT")
+    skipping = launch(*SEGMENT, "-P", "level", "line", cwd=folder, OCRD_EXISTING_OUTPUT="SKIP")
+    assert skipping.returncode == 0 and "2 done before" in skipping.stderr and snapshot(folder / "OUT") == before
+    assert launch(*SEGMENT, cwd=folder, OCRD_EXISTING_OUTPUT="ABORT").returncode
+    replace_in(folder / "in.xml", 'id="r0"', 'id="new"')
+    assert "1 pages processed, 1 done before" in launch(*SEGMENT, cwd=folder).stderr
+
+
+def test_two_processors_at_once_both_end_up_in_the_mets(book):
+    folder = book(2)
+    commands = [[BIN / SEGMENT[0], *SEGMENT[1:4], group, *SEGMENT[5:]] for group in ("A", "B")]
+    for running in [subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL) for command in commands]:
+        assert running.wait() == 0
+    assert listed(folder, "A") == listed(folder, "B") == ["p1", "p2"]

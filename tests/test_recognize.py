@@ -9,8 +9,8 @@ from PIL import ImageFont
 
 from ocrd_htrcore.geometry.outlines import transform
 from ocrd_htrcore.runtime.errors import InputError
-from ocrd_htrmix.catalog.finding import Options
-from ocrd_htrmix.catalog.loading import load_recognizer
+from ocrd_htrmix.catalog.loading import load_engine
+from ocrd_htrmix.catalog.options import Options
 from ocrd_htrmix.engines.interface import Passage
 from ocrd_htrmix.processor import Recognize
 
@@ -97,9 +97,9 @@ def test_a_bad_line_costs_only_itself(tmp_path, sample, caplog):
 
 
 def test_a_reading_does_not_depend_on_its_batch(sample):
-    recognizer = load_recognizer(Options("cursive", language="fr"))  # else the neighbours help to tell it
-    inks = [recognizer.format.cut(sample.grey, x.outline, x.baseline).ink for z in sample.zones for x in z.lines]
-    assert [r.text for r in recognizer.read_lines(inks)] == [recognizer.read_lines([ink])[0].text for ink in inks]
+    engine = load_engine(Options("cursive", language="fr"))  # else the neighbours help to tell it
+    inks = [engine.format.cut(sample.grey, x.outline, x.baseline).ink for z in sample.zones for x in z.lines]
+    assert [r.text for r in engine.read_lines(inks)] == [engine.read_lines([ink])[0].text for ink in inks]
 
 
 def choices_on(page):
@@ -138,7 +138,7 @@ def test_a_language_that_the_model_lacks_is_refused(options, message):
 def test_a_note_is_read_in_the_light_of_the_text_beside_it(tmp_path, sample):
     main, blurred = sample.zones[0], cv2.GaussianBlur(sample.grey, (0, 0), 2.2)
     truth, errors = "\n".join(line.text for line in main.lines), []
-    note = regions_xml([replace(main, kind="marginalia")], text=False)
+    note = regions_xml([replace(main, type="marginalia")], text=False)
     quoted = regions_xml([main]).replace('id="', 'id="main-')
     for name, body in ("alone", note), ("quoting", note + quoted):
         page = process(make_workspace(tmp_path / name, blurred, body), Recognize, "IN", "OUT", model="cursive")
@@ -147,9 +147,9 @@ def test_a_note_is_read_in_the_light_of_the_text_beside_it(tmp_path, sample):
 
 
 def test_doubtful_words_have_whole_rivals_only_on_request(sample):
-    recognizer, blurred = load_recognizer(Options("cursive")), cv2.GaussianBlur(sample.grey, (0, 0), 2.2)
-    inks = [recognizer.format.cut(blurred, x.outline, x.baseline).ink for x in sample.zones[0].lines[:8]]
-    (_, plain), (_, readings) = recognizer.read([Passage(inks), Passage(inks, wants_rivals=True)])
+    engine, blurred = load_engine(Options("cursive")), cv2.GaussianBlur(sample.grey, (0, 0), 2.2)
+    inks = [engine.format.cut(blurred, x.outline, x.baseline).ink for x in sample.zones[0].lines[:8]]
+    (_, plain), (_, readings) = engine.read([Passage(inks), Passage(inks, wants_rivals=True)])
     assert [r.text for r in plain] == [r.text for r in readings] and not any(r.rivals for r in plain)
     rivals = [
         (word, glyphs) for r in readings for word, own in zip(r.words(), r.rivals, strict=True) for _, glyphs in own
@@ -167,3 +167,11 @@ def test_the_users_own_text_steers_the_reading(tmp_path, sample):
         page = process(tmp_path, Recognize, "IN", group, model="gothic", language_text=text)
         errors.append(cer(truth, text_of(page.find(".//{*}TextRegion"))))
     assert errors[1] < 0.9 * errors[0]
+
+
+def test_text_behind_an_empty_first_reading_stays(tmp_path, sample):
+    body = regions_xml(sample.zones[1:2]).replace(
+        "<TextEquiv>", '<TextEquiv index="0"><Unicode/></TextEquiv><TextEquiv index="1">'
+    )
+    page = process(make_workspace(tmp_path, sample.grey, body.replace("nota bene", "MINE")), Recognize, "IN", "OUT")
+    assert "MINE" in [text.text for text in page.iter("{*}Unicode")]

@@ -8,7 +8,7 @@ from helpers import assert_valid, invoke, make_workspace, regions_xml, snapshot
 from test_marks import marked_page_xml
 
 from ocrd_htrmix.cli import main as htrmix
-from ocrd_marginalia.book.collection import Collection
+from ocrd_marginalia.book.book import Book
 from ocrd_marginalia.cli import main as marginalia
 
 HOSTILE = "</script><img src=x onerror=document.title=1>"
@@ -45,7 +45,7 @@ def test_a_page_shows_its_notes_with_zoom_and_overlays(tab, read_book):
     assert tab.inner_text(".card b") == "2 notes"
     tab.click(".card")
     tab.wait_for_selector("article")
-    notes = Collection.open(read_book, "OCR-D-OCR").read("p1").notes
+    notes = Book.open(read_book, "OCR-D-OCR").read("p1").notes
     assert tab.locator("article .reading").all_inner_texts() == [note.text for note in notes]
     assert tab.locator("blockquote").all_inner_texts() == [note.passage for note in notes]
     doubts = [line.text[place] for note in notes for line in note.lines for place in line.doubtful]
@@ -72,7 +72,7 @@ def test_pen_marks_are_counted_outlined_and_shown_with_their_words(tab, tmp_path
 def test_search_forgives_an_error_and_marks_the_word_on_the_scan(tab, read_book):
     open_report(tab, read_book)
     word = max(
-        (word for line in Collection.open(read_book, "OCR-D-OCR").read("p1").notes[0].lines for word in line.words),
+        (word for line in Book.open(read_book, "OCR-D-OCR").read("p1").notes[0].lines for word in line.words),
         key=lambda word: len(word.text),
     )
     tab.fill("#query", "zzzzzz")
@@ -94,7 +94,7 @@ def test_text_stays_text(tab, tmp_path, sample):
 
 def test_corrections_survive_a_reload_and_become_ground_truth(tab, read_book):
     open_report(tab, read_book)
-    lines = [line for note in Collection.open(read_book, "OCR-D-OCR").read("p1").notes for line in note.lines]
+    lines = [line for note in Book.open(read_book, "OCR-D-OCR").read("p1").notes for line in note.lines]
     worst, second, *_ = sorted(lines, key=lambda line: line.confidence)
     tab.click("text=Correct readings")
     assert tab.input_value("#correction") == worst.text
@@ -108,12 +108,12 @@ def test_corrections_survive_a_reload_and_become_ground_truth(tab, read_book):
         tab.click("text=Save 2 corrections")
     invoke(marginalia, "correct", download.value.path())
     assert_valid(read_book / "OCR-D-GT")
-    assert "ſcholion" in Collection.open(read_book, "OCR-D-GT").read("p1").text
+    assert "ſcholion" in Book.open(read_book, "OCR-D-GT").read("p1").text
     assert json.loads(invoke(htrmix, "eval", "-I", "OCR-D-GT", "--model", "cursive", "--json").stdout)["lines"] == 2
 
 
 def test_later_corrections_add_to_earlier_ones_and_stale_ones_change_nothing(read_book):
-    first, second, _ = Collection.open(read_book, "OCR-D-OCR").read("p1").notes[0].lines
+    first, second, _ = Book.open(read_book, "OCR-D-OCR").read("p1").notes[0].lines
 
     def correct(original, fails=False, **changes):
         outline = " ".join(f"{x},{y}" for x, y in original.outline)
@@ -123,7 +123,7 @@ def test_later_corrections_add_to_earlier_ones_and_stale_ones_change_nothing(rea
 
     correct(first, text="one")
     correct(second, text="two")
-    assert Collection.open(read_book, "OCR-D-GT").read("p1").notes[0].text.startswith("one\ntwo\n")
+    assert Book.open(read_book, "OCR-D-GT").read("p1").notes[0].text.startswith("one\ntwo\n")
     before = snapshot(read_book)
     assert "has changed since" in correct(first, True, text="x", outline="1,1 2,2")
     assert "page p9 is not in" in correct(first, True, text="x", page="p9")

@@ -7,9 +7,9 @@ import pytest
 from helpers import BIN, assert_valid, cer, invoke, launch, make_workspace, snapshot
 from PIL import ExifTags, Image
 
-from ocrd_htrcore.imaging.files import read_grey
+from ocrd_htrcore.imaging.scan import Scan
 from ocrd_marginalia.cli import main as marginalia
-from ocrd_marginalia.run.scans import find_scans, save_scan
+from ocrd_marginalia.run.scans import find_scans
 
 
 def assert_read(file, sample):
@@ -54,7 +54,7 @@ def test_a_workspace_is_copied_and_left_untouched(tmp_path, sample):
     assert_read(tmp_path / "out/text/p1.txt", sample)
     assert snapshot(source) == before and (tmp_path / "out/in.xml").exists()
     other = invoke(marginalia, "run", source / "scan.png", "-o", tmp_path / "out", fails=True)
-    assert "other input or settings" in other.output
+    assert "holds the result of other input" in other.output
 
 
 def test_wrong_arguments_write_nothing(tmp_path, sample):
@@ -76,10 +76,10 @@ def test_turned_photos_and_tiff_pages_come_in_upright(tmp_path):
     for suffix in "png", "tif":
         Image.fromarray(np.rot90(grey)).save(tmp_path / f"photo.{suffix}", exif=exif)
     Image.fromarray(grey).save(tmp_path / "book.tif", save_all=True, append_images=[Image.fromarray(grey)])
-    scans = find_scans([tmp_path], tmp_path / "out")
+    scans, _ = find_scans([tmp_path], tmp_path / "out")
     assert [scan.name for scan in scans] == ["book-0001", "book-0002", "photo", "photo"]
     for scan in scans:
-        assert np.array_equal(read_grey(save_scan(scan, tmp_path / "out/page")), grey)
+        assert np.array_equal(Scan.read(scan.save(*scan.decode(), tmp_path / "out/page")).grey, grey)
 
 
 def blank_pdf(file, pages, side):
@@ -116,4 +116,5 @@ def test_a_fixed_language_reaches_the_notes_and_an_unknown_one_stops_the_run(tmp
     invoke(marginalia, "run", scan, "-o", tmp_path / "out", "--language", "it-medieval")
     (result,) = (tmp_path / "out/OCR-D-OCR").glob("*.xml")
     assert "model:hands;language:it-medieval;" in result.read_text(encoding="utf-8")
-    assert "other input or settings" in invoke(marginalia, "run", scan, "-o", tmp_path / "out", fails=True).output
+    assert "1 pages read" in invoke(marginalia, "run", scan, "-o", tmp_path / "out").output
+    assert "language:it-medieval" not in result.read_text(encoding="utf-8")

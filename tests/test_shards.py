@@ -14,6 +14,7 @@ from ocrd_htrcore.groundtruth.sources import Source
 from ocrd_htrcore.imaging.lineformat import BY_HAND, LineFormat
 from ocrd_htrcore.runtime.errors import InputError
 from ocrd_htrcore.text.normalization import Normalization
+from ocrd_htrmix.catalog.finding import HOME
 from ocrd_htrmix.cli import main as htrmix
 
 FORM = LineFormat(SAMPLE_HEIGHT, scaling=BY_HAND)
@@ -41,7 +42,18 @@ def test_lines_come_back_from_several_sheets_and_shards(tmp_path, sample, monkey
 
 def test_a_model_trains_from_shards_within_its_time_and_without_ocrd(tmp_path, packed):
     without_ocrd = "import sys; sys.modules.update(ocrd=None, ocrd_utils=None, ocrd_models=None)"
-    arguments = "train", packed.parent, "--base", "none", "--epochs", "1e6", "--minutes", "0.02", "-o", tmp_path / "out"
+    arguments = (
+        "train",
+        packed.parent,
+        "--base",
+        HOME / "print",
+        "--epochs",
+        "1e6",
+        "--minutes",
+        "0.02",
+        "-o",
+        tmp_path / "out",
+    )
     program = f"{without_ocrd}; from ocrd_htrmix.cli import main; main()"
     subprocess.run([sys.executable, "-c", program, *arguments], check=True, timeout=200)
     described = json.loads((tmp_path / "out/model.json").read_text(encoding="utf-8"))

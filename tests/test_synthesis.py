@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import ImageFont
 
-from ocrd_htrmix.catalog.finding import Options
-from ocrd_htrmix.catalog.loading import load_recognizer
+from ocrd_htrmix.catalog.loading import load_engine
+from ocrd_htrmix.catalog.options import Options
 from ocrd_htrmix.decoding.reading import Glyph
 from ocrd_htrmix.synthesis.scribe import School, Scribe
 from ocrd_htrmix.synthesis.splicing import ReadLine, TypeCase, short_pieces
@@ -62,7 +62,7 @@ def test_invented_scribes_differ_and_write_legibly(tmp_path):
     school, text = School([Typeface(tmp_path / "font.ttf")], [], (0, 0.6), 0.5), "habe ich den Brief erhalten"
     scribes = [Scribe(school, np.random.default_rng(seed)) for seed in range(6)]
     inks = [scribe.write(text, 40) for scribe in scribes]
-    readings = load_recognizer(Options("cursive")).read_lines(inks)
+    readings = load_engine(Options("cursive")).read_lines(inks)
     assert len({ink.shape for ink in inks}) > 3 and np.mean([cer(text, r.text) for r in readings]) < 0.1
     assert scribes[0].write("\u4e00", 40) is None
 

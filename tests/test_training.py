@@ -12,10 +12,10 @@ from ocrd_htrcore.runtime.errors import InputError
 from ocrd_htrcore.text.normalization import Normalization
 from ocrd_htrcore.training import loop
 from ocrd_htrmix.catalog import finding as catalog
+from ocrd_htrmix.catalog.architectures import NETWORKS, load_model, trainable_copy, untrained_model
 from ocrd_htrmix.cli import main as htrmix
 from ocrd_htrmix.decoding.alphabet import Alphabet
-from ocrd_htrmix.engines.ctc.batches import frame_probabilities
-from ocrd_htrmix.engines.model import NETWORKS, Model
+from ocrd_htrmix.engines.ctc.batches import line_posteriors
 from ocrd_htrmix.training.ctc import LineBatches, ctc_loss
 
 
@@ -30,8 +30,8 @@ def test_frames_do_not_depend_on_batch_neighbours(name, monkeypatch):
     monkeypatch.setenv("HTRMIX_PRECISION", "fp32")
     network, random = NETWORKS[name](7).eval(), np.random.default_rng(0)
     inks = [random.integers(0, 255, (network.height, width), np.uint8) for width in (1, 31, 32, 97, 150)]
-    for ink, frames in zip(inks, frame_probabilities(network, inks), strict=True):
-        np.testing.assert_allclose(frames, frame_probabilities(network, [ink])[0], atol=1e-6)
+    for ink, frames in zip(inks, line_posteriors(network, inks), strict=True):
+        np.testing.assert_allclose(frames, line_posteriors(network, [ink])[0], atol=1e-6)
 
 
 def test_merging_absent_classes_changes_neither_loss_nor_gradient():
@@ -80,23 +80,23 @@ def test_training_stops_early_and_keeps_the_best_weights():
 
 
 def test_new_characters_leave_the_old_ones_alone():
-    model = Model.load(catalog.find("medieval"))
-    wider = model.for_training(["ſ☃"], 1)
+    model = load_model(catalog.find("medieval"))
+    wider = trainable_copy(model, ["ſ☃"], 1)
     ink = np.random.default_rng(0).integers(0, 255, (40, 90), np.uint8)
-    before, after = (frame_probabilities(m.networks[0], [ink])[0] for m in (model, wider))
+    before, after = (line_posteriors(m.networks[0], [ink])[0] for m in (model, wider))
     assert np.abs(after[:, : before.shape[1]] - before).max() < 0.06
     rows = wider.networks[0].classify.weight
     assert torch.equal(*(rows[wider.alphabet.encode(letter)] for letter in "ſs"))
 
 
 def test_a_model_of_the_first_release_keeps_its_line_format_and_its_language_models(tmp_path, sample):
-    model = Model.load(catalog.find("print"))
+    model = load_model(catalog.find("print"))
     model.learn_language("style", ["ab"])
     model.save(tmp_path, "")
     described = json.loads((tmp_path / "model.json").read_text(encoding="utf-8"))
     keys = "format", "kind", "network", "voters", "alphabet", "normalization", "training", "files"
     (tmp_path / "model.json").write_text(json.dumps({key: described[key] for key in keys}))
-    loaded, line = Model.load(catalog.find(tmp_path)), sample.zones[1].lines[0]
+    loaded, line = load_model(catalog.find(tmp_path)), sample.zones[1].lines[0]
     places = [LinePlace(x.outline, x.baseline) for x in (line, *sample.zones[0].lines)]
     own_scale = cut_line(sample.grey, line.outline, line.baseline, 40).ink
     assert np.array_equal(loaded.format.cut_all(sample.grey, places)[0].ink, own_scale)
@@ -105,20 +105,20 @@ def test_a_model_of_the_first_release_keeps_its_line_format_and_its_language_mod
 
 
 def test_an_adapted_model_keeps_only_the_language_of_its_lines():
-    model = Model.load(catalog.find("hands"))
-    adapted = model.for_training(["und ich habe ihnen gestern einen Brief geschrieben"], 1)
+    model = load_model(catalog.find("hands"))
+    adapted = trainable_copy(model, ["und ich habe ihnen gestern einen Brief geschrieben"], 1)
     assert adapted.repertoire is None and adapted.languages == {"language": model.repertoire.models["de"]}
 
 
 def test_saving_over_a_model_replaces_it_and_damage_is_named(tmp_path):
     for architecture in "def", "compact":
-        Model.untrained(architecture, Normalization({"ſ": "s"})).save(tmp_path, "card")
-    loaded = Model.load(catalog.find(tmp_path))
+        untrained_model(architecture, Normalization({"ſ": "s"})).save(tmp_path, "card")
+    loaded = load_model(catalog.find(tmp_path))
     assert (loaded.architecture, loaded.normalization("ſ")) == ("compact", "s")
     (weights,) = tmp_path.glob("*.safetensors")
     weights.write_bytes(weights.read_bytes()[:999])
     with pytest.raises(InputError, match=f"{weights.name}: cannot load"):
-        Model.load(catalog.find(tmp_path))
+        load_model(catalog.find(tmp_path))
     (tmp_path / "model.json").write_text('{"format": 99}')
     with pytest.raises(InputError, match="has model format 99"):
         catalog.find(tmp_path)

@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 
 from ..arrays import Points
+from .boxes import bounds
 
 
 def band_around(baseline: Points, above: float, below: float) -> Points:
@@ -91,3 +92,12 @@ def outline_or_band(outline: Points | None, baseline: Points | None, pitch: Call
 
 def transform(points: Points, matrix: Points) -> Points:
     return points @ matrix[:, :2].T + matrix[:, 2]
+
+
+def upright(points: Points, angle: float) -> Points:
+    """Turned clockwise by `angle` degrees about the origin."""
+    return transform(points, cv2.getRotationMatrix2D((0, 0), -angle, 1))
+
+
+def upright_box(outline: Points, angle: float) -> Points:
+    return bounds(upright(outline, angle))

@@ -1,50 +1,85 @@
-"""Scans in any common format, as 8-bit grey or RGB arrays."""
+"""Opens image files, and the single pages of those that have several."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
+from typing import BinaryIO, cast
 
-import cv2
-import numpy as np
-from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
+import pillow_heif
+from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL.TiffImagePlugin import ImageFileDirectory_v2
 
-from ..arrays import Pixels
 from ..runtime.errors import InputError
-from .pixels import rescale
+from ..runtime.limits import MAX_PIXELS
 
-IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".jp2", ".bmp", ".webp")
-_EXIF_ANGLES = {3: 180, 6: 90, 8: -90}
-MAX_PIXELS = 160_000_000
-_MAX_COLOUR_PIXELS = 60_000_000  # decoding colour takes 10 bytes a pixel, and a worker has 1.5 GB
-Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS or 0, MAX_PIXELS)  # else Pillow warns at half of that
+pillow_heif.register_heif_opener()
+
+_NO_PICTURES = {"EPS", "WMF", "MPEG", "BUFR", "GRIB", "HDF5"}  # EPS is a program; Pillow only identifies the others
+_PAGED_FORMATS = {"GIF", "PNG", "WEBP", "AVIF", "HEIF", "DCX"}  # in others, further frames are previews or layers
+_REDUCED_COPY = 1  # the bit of a TIFF's NewSubfileType
+_BIG_TIFF = 43
+
+
+class NoImage(InputError):
+    """The file is in no image format at all, as opposed to a damaged image."""
+
+
+@cache
+def image_suffixes() -> tuple[str, ...]:
+    """Those of all formats that are read, the usual ones for scans first."""
+    known = [suffix for suffix, name in Image.registered_extensions().items() if name in _formats()]
+    return tuple(dict.fromkeys([".jpg", ".jpeg", ".png", ".tif", ".tiff", ".jp2", *known]))
+
+
+@cache
+def _formats() -> list[str]:
+    Image.init()
+    return [name for name in Image.ID if name not in _NO_PICTURES]
 
 
 @contextmanager
-def open_image(file: Path) -> Iterator[Image.Image]:
-    """Open an image. Decoding errors inside the block name the file too."""
+def open_image(file: Path, frame: int | None = None) -> Iterator[Image.Image]:
+    """`frame` is one of `page_frames`. Decoding errors inside the block name the file too."""
     name = str(file)
     try:
         # Given a path, Pillow maps an uncompressed TIFF into memory and garbles it if it is tagged as turned.
-        with file.open("rb") as stream, Image.open(stream) as image:
-            check_size(image.width, image.height, name)
-            yield image
+        with file.open("rb") as stream:
+            is_tiff_page = frame is not None and _tiff_header(stream) is not None
+            source = _TiffFrom(stream, frame or 0) if is_tiff_page else stream
+            with Image.open(cast(BinaryIO, source), formats=_formats()) as image:
+                if frame and not is_tiff_page:
+                    image.seek(frame)
+                check_size(image.width, image.height, name)
+                yield image
     except UnidentifiedImageError:
-        raise InputError(f"{name}: not an image in a known format") from None
-    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
+        raise NoImage(f"{name}: not an image in a known format") from None
+    except (OSError, SyntaxError, EOFError, Image.DecompressionBombError) as error:
         raise InputError(f"{name}: cannot read the image: {getattr(error, 'strerror', None) or error}") from None
 
 
-def full_frames(image: Image.Image, most: int) -> list[int]:
-    """The first `most` pages of a TIFF, without thumbnails and pyramid levels. Other formats have one."""
-    frames = [0]
-    if image.format == "TIFF":
-        for frame, _ in enumerate(ImageSequence.Iterator(image)):
-            if len(frames) < most and frame and not image.getexif().get(ExifTags.Base.NewSubfileType, 0) & 1:
-                frames.append(frame)
-            if len(frames) == most:
-                break
-        image.seek(0)
-    return frames
+def page_frames(file: Path, most: int) -> list[int]:
+    """The first `most` pages of an image file, without thumbnails and pyramid levels. In a TIFF these are offsets."""
+    with open_image(file) as image, file.open("rb") as stream:
+        if (header := _tiff_header(stream)) is None:
+            count = getattr(image, "n_frames", 1) if image.format in _PAGED_FORMATS else 1
+            return list(range(min(count, most)))
+        # Pillow would walk through all earlier pages to reach each one.
+        directory, frames, seen = ImageFileDirectory_v2(header), list[int](), set()
+        while (offset := directory.next) and offset not in seen and len(frames) < most:
+            seen.add(offset)
+            stream.seek(offset)
+            directory.load(stream)
+            if not frames or not directory.get(ExifTags.Base.NewSubfileType, 0) & _REDUCED_COPY:
+                frames.append(offset)
+        return frames
+
+
+def only_page(file: Path) -> Path:
+    """Returns the file, unless it has several pages."""
+    if len(page_frames(file, 2)) > 1:
+        raise InputError(f"{file}: holds several pages; 'marginalia run' splits such a file")
+    return file
 
 
 def check_size(width: int, height: int, name: str) -> None:
@@ -52,63 +87,24 @@ def check_size(width: int, height: int, name: str) -> None:
         raise InputError(f"{name}: {width} x {height} px is over the limit of {MAX_PIXELS:,} pixels")
 
 
-def read_grey(file: Path) -> Pixels:
-    with open_image(file) as image:
-        return to_grey(image)
+def _tiff_header(stream: BinaryIO) -> bytes | None:
+    start = stream.read(16)
+    stream.seek(0)
+    if start[:4] not in (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"):
+        return None
+    return start if _BIG_TIFF in start[2:4] else start[:8]
 
 
-def read_colour(file: Path, enough: int | None = None, size: tuple[int, int] | None = None) -> Pixels:
-    """RGB; or grey, if that is all the file has. A JPEG may be shrunk, but not below `enough` px."""
-    with open_image(file) as stored:
-        image = as_described(stored, size)
-        if enough:
-            image.draft(
-                None, (image.width * enough // max(image.size) or 1, image.height * enough // max(image.size) or 1)
-            )
-        return _colour_pixels(image)
+class _TiffFrom:
+    """A TIFF file whose header points at a later page as its first. The pointer is the header's second half."""
 
+    def __init__(self, stream: BinaryIO, offset: int) -> None:
+        header = _tiff_header(stream) or b""
+        half = len(header) // 2
+        self._header = header[:half] + offset.to_bytes(half, "little" if header.startswith(b"II") else "big")
+        self._stream, self.seek, self.tell, self.fileno = stream, stream.seek, stream.tell, stream.fileno
 
-def to_colour(image: Image.Image) -> Pixels:
-    """RGB; or grey, if that is all the image has or if it is huge."""
-    return to_grey(image) if image.width * image.height > _MAX_COLOUR_PIXELS else _colour_pixels(image)
-
-
-def _colour_pixels(image: Image.Image) -> Pixels:
-    if image.mode not in ("RGB", "CMYK", "P", "YCbCr") or image.has_transparency_data:
-        return to_grey(image)
-    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
-
-
-def exif_angle(image: Image.Image) -> int | None:
-    """Pillow turns a TIFF itself."""
-    return None if image.format == "TIFF" else _EXIF_ANGLES.get(image.getexif().get(ExifTags.Base.Orientation, 1))
-
-
-def as_described(image: Image.Image, size: tuple[int, int] | None) -> Image.Image:
-    """Turned as EXIF asks, if `size` is that of the turned image."""
-    is_turned = size != image.size and size == image.size[::-1] and exif_angle(image)
-    return ImageOps.exif_transpose(image) if is_turned else image
-
-
-def to_grey(image: Image.Image, longest: int | None = None) -> Pixels:
-    scale = min(1, longest / max(image.size)) if longest else 1
-    if image.format == "JPEG":  # skips decoding the colour planes and needless detail
-        image.draft("L", (max(1, round(image.width * scale)), max(1, round(image.height * scale))))
-    grey = _grey_pixels(image)
-    return rescale(grey, longest / max(grey.shape)) if longest and longest < max(grey.shape) else grey
-
-
-def exact_grey(image: Image.Image) -> Pixels:
-    """From the decoded colours, with OpenCV's rounding: the grey that Calamari reads."""
-    return cv2.cvtColor(np.asarray(image), cv2.COLOR_RGB2GRAY) if image.mode == "RGB" else _grey_pixels(image)
-
-
-def _grey_pixels(image: Image.Image) -> Pixels:
-    if image.mode.startswith(("I", "F")):
-        # Pillow clips deep images instead of scaling them, and scanners fill 10, 12 or 16 of the bits.
-        deep = np.asarray(image, np.float32)
-        return cv2.convertScaleAbs(deep, alpha=255 / (float(deep.max()) or 1))
-    if image.has_transparency_data:
-        grey, alpha = image.convert("RGBA").convert("LA").split()
-        image = Image.composite(grey, Image.new("L", image.size, 255), alpha)
-    return np.asarray(image.getchannel("L") if image.mode == "LAB" else image.convert("L"))
+    def read(self, size: int = -1) -> bytes:
+        start, data = self.tell(), self._stream.read(size)
+        replaced = self._header[start : start + len(data)]
+        return replaced + data[len(replaced) :]

@@ -8,9 +8,9 @@ import numpy as np
 from ..arrays import Floats
 from .lineimage import LineImage, TracedLine, stroke_spacing
 
-# A line's say is its length in thicknesses: about 2 for a word, and 15 for a line of a column.
-_SAY_OF_REGION = 12  # in the scale of one of its lines
-_SAY_OF_KIND = 6  # of all regions of one kind, in the scale of one of them
+# A line's weight is its length in thicknesses: about 2 for a word, and 15 for a line of a column.
+_WEIGHT_OF_REGION = 12  # in the scale of one of its lines
+_WEIGHT_OF_KIND = 6  # of all regions of one kind, in the scale of one of them
 _WINDOW_LIMITS = 0.5, 2.0  # in thicknesses of the outline; a heading or a gloss must keep a scale that fits it
 _GAPS_OF_REGION = 100  # the region's stroke spacing counts as so many gaps of a line
 
@@ -20,13 +20,13 @@ def draw_at_scale_of_hand(
 ) -> list[LineImage]:
     """Each line leans on its region, and a small region on the others of its kind, such as a page's notes."""
     thickness = np.array([line.thickness for line in lines])
-    sizes, says = np.log([line.window for line in lines]), np.array([line.length for line in lines]) / thickness
-    of_kind = {kinds[members[0]]: _weighted_median(sizes[members], says[members]) for members in _groups(kinds)}
+    sizes, weights = np.log([line.window for line in lines]), np.array([line.length for line in lines]) / thickness
+    of_kind = {kinds[members[0]]: _weighted_median(sizes[members], weights[members]) for members in _groups(kinds)}
     images: dict[int, LineImage] = {}
     for members in _groups(regions):
-        size, say = sizes[members], says[members]
-        of_region = _blend(_weighted_median(size, say), say.sum(), of_kind[kinds[members[0]]], _SAY_OF_KIND)
-        windows = np.exp(_blend(size, say, of_region, _SAY_OF_REGION))
+        size, weight = sizes[members], weights[members]
+        of_region = _blend(_weighted_median(size, weight), weight.sum(), of_kind[kinds[members[0]]], _WEIGHT_OF_KIND)
+        windows = np.exp(_blend(size, weight, of_region, _WEIGHT_OF_REGION))
         windows = np.clip(windows, *np.outer(_WINDOW_LIMITS, thickness[members])).tolist()
         gaps = [lines[k].stroke_gaps(height, window) for k, window in zip(members, windows, strict=True)]
         usual = stroke_spacing(np.concatenate(gaps))
@@ -47,5 +47,5 @@ def _weighted_median(values: Floats, weights: Floats) -> Floats:
     return values[order[weights[order].cumsum().searchsorted(weights.sum() / 2)]]
 
 
-def _blend(own: Floats, own_say: Floats, other: Floats, other_say: float) -> Floats:
-    return (own * own_say + other * other_say) / (own_say + other_say)
+def _blend(own: Floats, own_weight: Floats, other: Floats, other_weight: float) -> Floats:
+    return (own * own_weight + other * other_weight) / (own_weight + other_weight)

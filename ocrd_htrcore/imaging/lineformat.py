@@ -4,13 +4,12 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from PIL import Image
-
 from ..arrays import Pixels, Points
 from .centring import Centring, centred, cut_masked
-from .files import to_grey
 from .handscale import draw_at_scale_of_hand
 from .lineimage import LineImage, TracedLine, UnusableLine, cut_line
+from .pixels import binarised
+from .scan import Scan
 
 BY_LINE, BY_HAND = "line", "hand"
 Result = TypeVar("Result")
@@ -29,13 +28,16 @@ class LinePlace:
 
 @dataclass(frozen=True)
 class LineFormat:
+    """How lines are cut and normalised for a model."""
+
     height: int  # 0 for an engine that normalises its lines itself
     centring: Centring = ()  # set for Calamari's normalisation instead of ours
     scaling: str = BY_LINE  # in ours, whose ink sets the scale
+    is_bitonal: bool = False  # the model knows binarised lines only
 
-    def decode(self, image: Image.Image) -> Pixels:
+    def pixels_of(self, scan: Scan) -> Pixels:
         """The page that `cut` and `cut_all` take."""
-        return to_grey(image)
+        return binarised(scan.grey) if self.is_bitonal and not scan.is_bitonal else scan.grey
 
     def cut(self, page: Pixels, outline: Points, baseline: Points | None, angle: float = 0) -> LineImage:
         """A line that has no neighbours."""

@@ -5,6 +5,8 @@ import numpy as np
 
 from ..arrays import Pixels
 
+_FAINTEST_INK = 60  # on a blank page, the grain of the paper must not turn black
+
 
 def as_grey(pixels: Pixels) -> Pixels:
     return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
@@ -31,3 +33,10 @@ def darkness(grey: Pixels, reach: int) -> Pixels:
     paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((reach | 1, reach | 1), np.uint8))
     paper = cv2.max(cv2.blur(paper, (reach, reach)), grey)
     return cv2.divide(cv2.subtract(paper, grey), paper, scale=255)
+
+
+def binarised(grey: Pixels) -> Pixels:
+    """Black where the ink is more than half as dark as the page's darkest, whatever the paper's shade there."""
+    ink = darkness(grey, max(15, min(grey.shape) // 50))
+    darkest = max(float(np.percentile(ink[::2, ::2], 99.5)), _FAINTEST_INK)
+    return cv2.threshold(ink, darkest / 2, 255, cv2.THRESH_BINARY_INV)[1]

@@ -1,6 +1,5 @@
 """Layers that several networks share."""
 
-from collections.abc import Sequence
 from functools import reduce
 
 import torch
@@ -16,6 +15,8 @@ def convolution(inputs: int, outputs: int, stride: int | tuple[int, int] = 1, ke
 
 
 class Residual(nn.Module):
+    """A convolution block with a skip connection."""
+
     def __init__(self, channels: int) -> None:
         super().__init__()
         self.body = convolution(channels, channels)
@@ -57,26 +58,45 @@ class MaxPool(nn.Module):
         return planes.permute(0, 3, 1, 2)
 
 
+class SplitLstm(nn.Module):
+    """A BiLSTM as two one-way LSTMs, for inference on a CPU, where packed sequences are slow."""
+
+    def __init__(self, lstm: nn.LSTM) -> None:
+        super().__init__()
+        weights = lstm.state_dict()
+        self.onward, self.backward = (nn.LSTM(lstm.input_size, lstm.hidden_size, device="meta") for _ in range(2))
+        for own, suffix in (self.onward, ""), (self.backward, "_reverse"):
+            own.load_state_dict({name: weights[name + suffix] for name in own.state_dict()}, assign=True)
+
+    def forward(self, steps: Tensor, lengths: Tensor | None) -> Tensor:
+        count, batch, _ = steps.shape
+        ends = torch.full((batch,), count) if lengths is None else lengths
+        mirrored = (ends - 1 - torch.arange(count)[:, None]) % count
+        rows = (mirrored * batch + torch.arange(batch)).flatten()
+
+        def mirror(values: Tensor) -> Tensor:
+            """Each line from its last step to its first, and then its padding."""
+            return values.flatten(0, 1).index_select(0, rows).unflatten(0, (count, batch))
+
+        return torch.cat([self.onward(steps)[0], mirror(self.backward(mirror(steps))[0])], 2)
+
+
+class BiLstm(nn.LSTM):
+    """One bidirectional layer, for `both_ways`."""
+
+    def __init__(self, inputs: int, hidden: int) -> None:
+        super().__init__(inputs, hidden, bidirectional=True)
+
+
 def both_ways(lstm: nn.Module, steps: Tensor, lengths: Tensor | None) -> Tensor:
-    """Runs a BiLSTM whose backward pass starts at each line's own end. On a CPU, packing would be slower."""
-    if steps.is_cuda:
-        # Under autocast, cuDNN would run it in fp16, where small gradients vanish.
-        with torch.autocast("cuda", enabled=False):
-            if lengths is None:
-                return lstm(steps.float())[0]
-            packed = nn.utils.rnn.pack_padded_sequence(steps.float(), lengths.cpu(), enforce_sorted=False)
-            return nn.utils.rnn.pad_packed_sequence(lstm(packed)[0], total_length=len(steps))[0]
-    if lengths is None or lengths.min() == len(steps):
+    """Runs a BiLSTM whose backward pass starts at each line's own end."""
+    if isinstance(lstm, SplitLstm):
+        return lstm(steps, lengths)
+    if lengths is None and not steps.is_cuda:
         return lstm(steps)[0]
-    weights, (count, batch, _) = list(lstm.parameters()), steps.shape
-    start = steps.new_zeros(1, batch, weights[1].shape[1])
-    mirrored = (lengths - 1 - torch.arange(count, device=steps.device)[:, None]) % count
-    rows = (mirrored * batch + torch.arange(batch, device=steps.device)).flatten()
-
-    def mirror(values: Tensor) -> Tensor:
-        return values.flatten(0, 1).index_select(0, rows).unflatten(0, (count, batch))
-
-    def run(values: Tensor, own: Sequence[Tensor]) -> Tensor:
-        return torch.lstm(values, (start, start), list(own), True, 1, 0.0, False, False, False)[0]
-
-    return torch.cat([run(steps, weights[:4]), mirror(run(mirror(steps), weights[4:]))], 2)
+    # Under autocast, cuDNN would run it in fp16, where small gradients vanish.
+    with torch.autocast(steps.device.type, enabled=False):
+        if lengths is None:
+            return lstm(steps.float())[0]
+        packed = nn.utils.rnn.pack_padded_sequence(steps.float(), lengths.cpu(), enforce_sorted=False)
+        return nn.utils.rnn.pad_packed_sequence(lstm(packed)[0], total_length=len(steps))[0]

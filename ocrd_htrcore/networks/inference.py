@@ -7,17 +7,18 @@ import torch
 from torch import nn
 
 from ..runtime.devices import has_fast_bf16
-from ..runtime.tuning import keep_freed_memory
+from .blocks import BiLstm, SplitLstm
 
-Network = TypeVar("Network", bound="torch.nn.Module")
+Module = TypeVar("Module", bound="torch.nn.Module")
 
 
-def prepare_for_inference(network: Network, device: "torch.device") -> Network:
+def prepare_for_inference(network: Module, device: "torch.device") -> Module:
     """A copy on the device, in the form that runs fastest there. Call it under `autocast`."""
 
-    keep_freed_memory()
     network = copy.deepcopy(network)
     fold_batch_norm(network)
+    if device.type == "cpu":
+        _split_lstms(network)
     network.requires_grad_(False).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     if has_fast_bf16(device):  # else autocast converts them anew for each batch
         for module in network.modules():
@@ -35,3 +36,10 @@ def fold_batch_norm(network: nn.Module) -> None:
             if isinstance(first, nn.Conv2d) and isinstance(second, nn.BatchNorm2d):
                 setattr(module, name, nn.utils.fuse_conv_bn_eval(first, second))
                 setattr(module, next_name, nn.Identity())
+
+
+def _split_lstms(network: nn.Module) -> None:
+    for parent in list(network.modules()):
+        for name, child in list(parent.named_children()):
+            if isinstance(child, BiLstm):
+                setattr(parent, name, SplitLstm(child).eval())

@@ -21,6 +21,8 @@ CARD = "README.md"
 
 @dataclass(frozen=True)
 class StoredModel:
+    """A model folder with its description. No weights are loaded yet."""
+
     folder: Path
     description: dict[str, Any]
     origin: Path | None = None  # another project's model, of which this is the cached conversion
@@ -37,6 +39,12 @@ class StoredModel:
     def file(self, role: str) -> Path | None:
         name = self["files"].get(role)
         return _holder(self.folder, self.description) / Path(name).name if name else None
+
+    @property
+    def files(self) -> list[Path]:
+        """All that decide what the model does."""
+        descriptions = dict.fromkeys([self.folder / DESCRIPTION, _holder(self.folder, self.description) / DESCRIPTION])
+        return [*descriptions, *map(self.needed, self["files"])]
 
     def needed(self, role: str) -> Path:
         if (file := self.file(role)) is None:
@@ -60,6 +68,8 @@ def bundled_models(home: Path, kind: str) -> list[StoredModel]:
 
 def locate(name: str | Path, home: Path, *tools: str) -> Path:
     """The path `name`, or what `ocrd resmgr` keeps under it for one of `tools`, or the model bundled in `home`."""
+    if Path(name, DESCRIPTION).is_file():
+        return Path(name).absolute()
     from ocrd_utils import list_resource_candidates
 
     places = [Path(name), *(Path(place) for tool in tools for place in list_resource_candidates(tool, str(name)))]
@@ -126,10 +136,11 @@ def save_model(folder: Path, description: dict[str, Any], tensors: dict[str, byt
         (folder / Path(name).name).unlink(missing_ok=True)
 
 
-def check_output_folder(folder: Path) -> None:
+def check_output_folder(folder: Path, kind: str) -> None:
     """Refuse, before any training, a place where a model cannot go or would overwrite something else."""
     if (folder / DESCRIPTION).exists():
-        read_model(folder)
+        if (own := read_model(folder))["kind"] != kind or "same_as" in own.description:
+            raise InputError(f"{folder}: holds a {own['kind']} that this would replace; choose another output folder")
     elif (folder / CARD).exists():
         raise InputError(f"{folder}: has a {CARD} but is no model; choose another output folder")
     try:

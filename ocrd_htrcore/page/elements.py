@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 import shapely
-from ocrd_models.ocrd_page import CoordsType, PageType, TextRegionType
+from ocrd_models.ocrd_page import CoordsType, PageType, TextLineType, TextRegionType
 
 from ..arrays import Points
 from ..geometry.outlines import as_area, only_area
-from .layout import parse_points
+from .xml import parse_points, points_text
 
 _REGION_LISTS = [name[4:] for name in dir(TextRegionType) if re.fullmatch(r"add_\w+Region", name)] + ["MapRegion"]
 
@@ -37,10 +37,6 @@ def content_area(page: PageType) -> shapely.Geometry:
     return area_of(page.Border, page) if page.Border else scan_area(page)
 
 
-def points_text(points: Points) -> str:
-    return " ".join(f"{x},{y}" for x, y in points.tolist())
-
-
 def coords(points: Points, confidence: float | None = None) -> CoordsType:
     return CoordsType(points=points_text(points), conf=None if confidence is None else round(confidence, 4))
 
@@ -59,11 +55,37 @@ def text_regions_in(page: PageType) -> list[tuple[TextRegionType, float]]:
     return [(region, angle) for region, angle in regions_in(page) if isinstance(region, TextRegionType)]
 
 
+def get_custom(element: Any, tag: str) -> dict[str, str]:
+    """The values of one `tag {key:value;}` entry of `@custom`."""
+    found = re.search(rf"\b{tag}\s*\{{(.*?)\}}", element.custom or "")
+    pairs = (entry.partition(":") for entry in found[1].split(";")) if found else ()
+    return {key.strip(): value.strip() for key, _, value in pairs if key.strip()}
+
+
 def set_custom(element: Any, tag: str, values: dict[str, str]) -> None:
-    """Set one `tag {key:value;}` entry of `@custom`, or with no values remove it, and keep the others."""
-    others = re.sub(rf"\b{tag} \{{.*?\}}", "", element.custom or "")
+    """Set one entry of `@custom`, or with no values remove it, and keep the others."""
+    others = re.sub(rf"\b{tag}\s*\{{.*?\}}", "", element.custom or "").strip()
     entries = "".join(f"{key}:{re.sub('[{};]', '_', value)};" for key, value in values.items())
-    element.custom = (others.strip() + f" {tag} {{{entries}}}" * bool(values)).strip() or None
+    element.custom = (f"{others} {tag} {{{entries}}}".strip() if values else others) or None
+
+
+def type_of(element: Any) -> str:
+    """A PAGE type, or a label such as SegmOnto's. Editors keep it in `@custom`, and leave `@type` out or vague."""
+    own, label = getattr(element, "type_", None) or "", get_custom(element, "structure").get("type", "")
+    return label if label and own in ("", "paragraph", "other") else own
+
+
+def names_a_note(label: str) -> bool:
+    """The one rule for what is a note: PAGE's `marginalia`, SegmOnto's `MarginTextZone`, and their like."""
+    return label.lower().startswith(("margin", "commentary"))
+
+
+def is_note(region: TextRegionType) -> bool:
+    return names_a_note(type_of(region))
+
+
+def lines_in(page: PageType) -> list[TextLineType]:
+    return [line for region, _ in text_regions_in(page) for line in region.TextLine]
 
 
 class Identifiers:
@@ -86,3 +108,9 @@ class Identifiers:
             if (name := f"{prefix}{self._counts[prefix]}") not in self._taken:
                 self._taken.add(name)
                 return name
+
+    def claim(self, wanted: str) -> str:
+        """`wanted` if it is free, and else an id like it."""
+        name = self.new(f"{wanted}_") if wanted in self._taken else wanted
+        self._taken.add(name)
+        return name

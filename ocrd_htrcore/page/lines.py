@@ -1,52 +1,33 @@
-"""Cuts a page's TextLine elements out of its scan."""
+"""The one loop that cuts a page's lines out of its scan, for reading and for training alike."""
 
-import functools
-import logging
-from collections.abc import Sequence
+from collections.abc import Callable
 
 from ocrd_models.ocrd_page import PageType, TextLineType, TextRegionType
 
-from ..arrays import Pixels
-from ..geometry.outlines import baseline_pitch, outline_or_band
 from ..imaging.lineformat import LineFormat, LinePlace
 from ..imaging.lineimage import LineImage, UnusableLine
-from .elements import baseline_of, outline_of, text_regions_in
+from ..imaging.scan import Scan
+from .elements import baseline_of, outline_of, text_regions_in, type_of
 
 CutLine = tuple[TextLineType, LineImage]
 
 
-def cut_regions(
+def cut_lines(
     page: PageType,
-    scan: Pixels,
-    regions: Sequence[tuple[TextRegionType, float, Sequence[TextLineType]]],
+    scan: Scan,
+    wanted: Callable[[TextRegionType, TextLineType], bool],
     form: LineFormat,
-    log: logging.Logger,
-) -> list[list[CutLine]]:
-    """For each region with its angle and some of its lines, those lines that can be cut. The others get a warning."""
-
-    @functools.cache
-    def pitch() -> float:
-        return baseline_pitch([baseline_of(line) for region, _ in text_regions_in(page) for line in region.TextLine])
-
-    def skip(line: TextLineType, cause: ValueError) -> None:
-        log.warning("%s: skipping line %s: %s", page.imageFilename, line.id, cause)
-
-    found, places = [], []
-    for number, (region, angle, lines) in enumerate(regions):
-        for line in lines:
-            try:
-                baseline = baseline_of(line)
-                if (outline := outline_or_band(outline_of(line), baseline, pitch)) is None:
-                    raise UnusableLine("no outline")
-            except ValueError as error:
-                skip(line, error)
-                continue
-            found.append((number, line))
-            places.append(LinePlace(outline, baseline, angle, number, (region.type_, region.production)))
-    cuts: list[list[CutLine]] = [[] for _ in regions]
-    for (number, line), image in zip(found, form.cut_all(scan, places), strict=True):
+    skip: Callable[[TextLineType, UnusableLine], None],
+) -> list[tuple[TextRegionType, list[CutLine]]]:
+    """The regions that have wanted lines, each with those and their images. `skip` hears of any that cannot be cut."""
+    regions = text_regions_in(page)
+    found = [(k, line) for k, (region, _) in enumerate(regions) for line in region.TextLine if wanted(region, line)]
+    hands = [(type_of(region), region.production) for region, _ in regions]
+    places = [LinePlace(outline_of(line), baseline_of(line), regions[k][1], k, hands[k]) for k, line in found]
+    cuts: dict[int, list[CutLine]] = {}
+    for (k, line), image in zip(found, form.cut_all(form.pixels_of(scan), places), strict=True):
         if isinstance(image, UnusableLine):
             skip(line, image)
         else:
-            cuts[number].append((line, image))
-    return cuts
+            cuts.setdefault(k, []).append((line, image))
+    return [(regions[k][0], lines) for k, lines in cuts.items()]

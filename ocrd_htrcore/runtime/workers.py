@@ -1,6 +1,5 @@
 """Spreads pages over forked processes. Our networks are too small to gain much from several threads."""
 
-import gc
 import multiprocessing
 import os
 import sys
@@ -9,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -18,19 +17,20 @@ from threadpoolctl import threadpool_limits
 
 from .errors import InputError
 from .hardware import core_count, memory_size
+from .limits import WORKER_BYTES
+from .tuning import limit_threads
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_WORKER_BYTES = 1.5e9
 _WORKERS_ON_A_GPU = 4  # each holds a CUDA context
 
-_tasks: Sequence[Callable[[], Any]]  # a worker's; inherited through fork, so they need not be picklable
+_work: Callable[[int], Any]  # a worker's; inherited through fork, so it need not be picklable
 
 
 def worker_count(device: str) -> int:
     """One for each core, as far as the memory goes."""
-    count = max(1, min(core_count(), int(memory_size() / _WORKER_BYTES)))
+    count = max(1, min(core_count(), int(memory_size() / WORKER_BYTES)))
     return min(count, _WORKERS_ON_A_GPU) if device != "cpu" and Path("/dev/nvidiactl").exists() else count
 
 
@@ -44,24 +44,26 @@ def spread(
     if workers < 2 or "tensorflow" in sys.modules or (torch and torch.cuda.is_initialized()):  # neither survives a fork
         yield tasks
         return
-    # A child hangs on any thread pool that it inherits.
-    cv2.setNumThreads(1)
-    threads = 1 if torch else max(1, core_count() // workers)
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start, (tasks, threads))
+    with forked(lambda number: tasks[number](), workers, 1 if torch else max(1, core_count() // workers)) as submit:
+        yield [partial(_wait, submit(number)) for number in range(len(tasks))]
+
+
+@contextmanager
+def forked(work: Callable[[int], Result], workers: int, threads: int) -> Iterator[Callable[[int], "Future[Result]"]]:
+    """Yields a function that has a worker call `work` with a number. The first call forks them all."""
+    cv2.setNumThreads(1)  # a child hangs on any thread pool that it inherits
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start, (work, threads))
     try:
-        yield [partial(_wait, pool.submit(_run, number)) for number in range(len(tasks))]
+        yield lambda number: pool.submit(_run, number)
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _start(tasks: Sequence[Callable[[], Any]], threads: int) -> None:
-    global _tasks
-    _tasks = tasks
-    os.environ["OMP_NUM_THREADS"] = str(threads)
+def _start(work: Callable[[int], Any], threads: int) -> None:
+    global _work
+    _work = work
+    limit_threads(threads)
     threadpool_limits(1, "blas")
-    gc.set_threshold(20_000)  # a page makes many small objects, and few cycles
-    if torch := sys.modules.get("torch"):
-        torch.set_num_threads(threads)
     threading.Thread(target=_die_with_parent, daemon=True).start()
 
 
@@ -73,7 +75,7 @@ def _die_with_parent() -> None:
 
 
 def _run(number: int) -> Any:
-    return _tasks[number]()
+    return _work(number)
 
 
 def _wait(future: "Future[Result]") -> Result:
@@ -83,3 +85,9 @@ def _wait(future: "Future[Result]") -> Result:
         raise InputError(
             "a worker was killed, perhaps for lack of memory; run again to go on, with a lower OMP_NUM_THREADS"
         ) from None
+
+
+def once_per_process(load: Callable[[], Result]) -> Callable[[], Result]:
+    """Calls `load` on first use in each process: neither torch's threads nor a CUDA context survive a fork."""
+    load_in = lru_cache(1)(lambda process: load())
+    return lambda: load_in(os.getpid())

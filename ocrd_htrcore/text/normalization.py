@@ -3,6 +3,7 @@
 import re
 import unicodedata
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -62,3 +63,15 @@ NORMALIZATIONS = {
         {old: new.replace("ſ", "s") for old, new in _LIGATURES.items()} | _SIGNS | {"ſ": "s", "·": "."}, _MARKUP
     ),
 }
+
+
+_CLOSING = re.compile(r"[.,;:!?)\]]+|[-⸗¬]")
+_OPENING = "(", "["
+
+
+def joined_words(words: Iterable[str]) -> str:
+    """For words that come without spaces, and with punctuation marks as words of their own."""
+    text = ""
+    for word in filter(None, words):
+        text += word if not text or _CLOSING.fullmatch(word) or text.endswith(_OPENING) else f" {word}"
+    return text

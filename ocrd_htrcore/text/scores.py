@@ -26,6 +26,8 @@ _UNITS = {"cer": list, "grapheme_cer": graphemes, "wer": str.split}
 
 @dataclass
 class Score:
+    """Edit distances summed over lines, in characters, graphemes and words."""
+
     lines: int = 0
     errors: Counter[str] = field(default_factory=Counter)
     lengths: Counter[str] = field(default_factory=Counter)
@@ -66,3 +68,8 @@ class Score:
             {"truth": truth, "reading": reading, "count": times, "share": round(times / self.confusions.total(), 4)}
             for (truth, reading), times in self.confusions.most_common(count)
         ]
+
+
+def error_rate(truths: Sequence[str], readings: Sequence[str]) -> float:
+    """The CER."""
+    return Score.of(truths, readings).rate()

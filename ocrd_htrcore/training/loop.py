@@ -18,7 +18,6 @@ from ..runtime.console import progress_bar, say
 from ..runtime.devices import autocast, pick_device
 from ..runtime.files import atomic_file
 from ..runtime.hardware import core_count
-from ..runtime.tuning import keep_freed_memory
 from .optimizer import Optimizer
 
 # On a CPU, each step is the sum of this many part batches, made and run on a thread each.
@@ -33,6 +32,8 @@ Loss = Callable[[nn.Module, int, np.random.Generator], Tensor]
 
 @dataclass(frozen=True)
 class Plan:
+    """The schedule of one training run."""
+
     name: str
     steps: int
     rate: float
@@ -68,7 +69,6 @@ def fit(
     The starting weights compete too. Without `validate` the last average wins. If `checkpoint` exists, training
     goes on from there, on any device; on the same CPU it ends with the same weights as an unbroken run.
     """
-    keep_freed_memory()
     run = _Run(network, plan)
     if checkpoint and checkpoint.exists():
         run.load(checkpoint)

@@ -1,90 +1,65 @@
-"""What the three processors share: the scan, lazy models, safe output and resume."""
+"""What the three processors share: pages in parallel, safe output and resume."""
 
 import logging
-import os
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 
-import cv2
 from ocrd import Processor, Workspace
+from ocrd_modelfactory import page_from_file
 from ocrd_models import OcrdFileType
-from ocrd_models.ocrd_page import PageType
-from ocrd_utils import config, make_file_id
+from ocrd_utils import MIMETYPE_PAGE, config, make_file_id
 
-from ..arrays import Pixels
-from ..imaging.files import to_grey
-from ..page.documents import ToGrey, last_step, open_page, page_path, register_page, write_page
-from ..runtime.devices import pick_device
+from ..page.annotator import Annotator
+from ..page.documents import read_head, write_page
+from ..page.metadata import labels_of, steps_in
+from ..page.xml import Element
+from ..runtime.digests import state_of
 from ..runtime.errors import InputError
-from ..runtime.hardware import core_count
-from ..runtime.tuning import cache_few_kernels, importing_torch
-from ..runtime.workers import spread, worker_count
+from ..runtime.workers import spread
+from .corrections import corrected_copies, given_lines, is_read
+from .mets import Listed, list_downloads
+from .results import finish_result
+from .scans import PageSource
+from .stamps import Setup, Stamp
 from .tools import TOOL_FILE
 
-Model = TypeVar("Model")
+_UNREAD_COPY = Stamp(settings="unread copy")
 
 
-class PageProcessor(Processor, Generic[Model]):
-    """Works on the original scan, in whose coordinates PAGE is written, and never on derived images."""
+class PageProcessor(Processor):
+    """Has an `Annotator` work on the original scan, in whose coordinates PAGE is written, never on derived images."""
 
-    name: ClassVar[str]
+    annotator_class: ClassVar[type[Annotator]]
     max_instances = 2
-    resumes = False  # the command line passed --overwrite to core only to get past its refusal
     parameter: Any
-    _loaded: tuple[int, Model] | None = None
     _begun: dict[str, Callable[[], bool]] = {}  # pages that our workers have in hand, by file id
 
     @cached_property
     def executable(self) -> str:
-        return self.name
+        return self.annotator_class.tool
 
     @cached_property
     def metadata_location(self) -> Path:
         return TOOL_FILE
 
-    def load(self) -> Model:
-        raise NotImplementedError
-
-    def annotate(self, page: PageType, scan: Pixels) -> str:
-        """Add this processor's results to `page`, and say in a few words what they are."""
-        raise NotImplementedError
-
     @property
-    def grey(self) -> ToGrey:
-        return to_grey
+    def takes_corrections(self) -> bool:
+        """Whether the checked lines of the workspace's corrected copies go into the result."""
+        return False
 
-    @property
-    def workers(self) -> int:
-        return worker_count(self.parameter["device"])
-
-    def shutdown(self) -> None:
-        self._loaded = None
-
-    @property
-    def model(self) -> Model:
-        """Loaded on first use in each process: core forks after `setup`, and torch's threads do not survive that."""
-        if self._loaded is None or self._loaded[0] != os.getpid():
-            with importing_torch():
-                self._loaded = os.getpid(), self.load()
-        return self._loaded[1]
-
-    def claim_device(self) -> Any:
-        import torch
-
-        cache_few_kernels()
-        threads = max(1, core_count() // max(1, config.OCRD_MAX_PARALLEL_PAGES))
-        torch.set_num_threads(threads)
-        cv2.setNumThreads(threads)
-        device = pick_device(self.parameter["device"])
-        self.logger.info("using device %s with %d threads", device, threads)
-        return device
+    def setup(self) -> None:
+        self._annotator = self.annotator_class(**self.parameter, log=self.logger)
+        self._models = state_of(self._annotator.model_files)
 
     def process_workspace(self, workspace: Workspace) -> None:
-        if self.resumes:
-            config.OCRD_EXISTING_OUTPUT = "SKIP"
+        if state_of(self._annotator.model_files) != self._models:  # a Processing Worker may outlive a model
+            self.setup()
+        self._setup = Setup([self._annotator])
         super().process_workspace(workspace)
 
     def process_workspace_handle_tasks(
@@ -98,6 +73,8 @@ class PageProcessor(Processor, Generic[Model]):
                 outcomes = [self.process_workspace_handle_page_task(*page, task) for task, page in tasks.items()]
             finally:
                 self._begun = {}  # a Processing Worker keeps this instance for other workspaces
+        if not self.workspace.is_remote:
+            list_downloads(self.workspace.mets, Path())
         errors = [outcome for outcome in outcomes if isinstance(outcome, Exception)]
         summary = f"{outcomes.count(True)} pages processed, {outcomes.count(False)} done before, {len(errors)} failed"
         self.logger.log(logging.INFO if True in outcomes and not errors else logging.WARNING, summary)
@@ -109,47 +86,99 @@ class PageProcessor(Processor, Generic[Model]):
             raise InputError(f"{errors[0]} ({summary})")
         return outcomes.count(True), len(errors), Counter(type(error).__name__ for error in errors), len(tasks)
 
+    def process_workspace_handle_page_task(self, page_id: str, input_files: list[Any], task: Any) -> bool | Exception:
+        """Core's copy of a page that failed would replace an earlier result, and later pass for a finished one."""
+        if config.OCRD_MISSING_OUTPUT != "COPY":
+            return super().process_workspace_handle_page_task(page_id, input_files, task)
+        try:
+            task.result()
+        except FileExistsError:
+            if config.OCRD_EXISTING_OUTPUT == "ABORT":
+                raise
+            return False
+        except Exception as error:
+            self.logger.error("Failure on page %s: %s", page_id, error)
+            self._copy_unread(input_files[0])
+            return error
+        return True
+
+    def _copy_unread(self, source: OcrdFileType) -> None:
+        if not (result := self._result_of(source)).exists():
+            with suppress(ValueError, OSError, InputError):  # what is no PAGE or image cannot be copied
+                document = page_from_file(source)
+                self.add_metadata(document)
+                _UNREAD_COPY.put_on(document)
+                write_page(document, result)
+                self._list(source)
+
     def _own_workers(self) -> int:
         """Ours need no METS server, since they only write files. Core's settings for pages take precedence."""
         if config.is_set("OCRD_MAX_PARALLEL_PAGES") or config.OCRD_PROCESSING_PAGE_TIMEOUT > 0:
             return 1
-        return self.workers
+        return self._annotator.workers
 
     def process_page_file(self, *input_files: OcrdFileType | None) -> None:
         """Core's own version counts an unreadable page as done, and lists its result before writing it."""
         (source,) = input_files
         assert source is not None
         is_new = self._begun.pop(source.ID, lambda: self._make_page(source))()
-        if is_new or not self._listed(source):
-            register_page(self.workspace, self._result_of(source), source.pageId)
+        self._list(source)
         if not is_new:
             raise FileExistsError(self._result_of(source))
 
-    def _make_page(self, source: OcrdFileType) -> bool:
+    def _make_page(self, file: OcrdFileType) -> bool:
         """Write the result, but leave the METS alone. False if it was there already."""
-        if config.OCRD_EXISTING_OUTPUT != "OVERWRITE" and self._is_done(source):
+        listed = self._files_of(file.pageId)
+        source, result = PageSource.of(self._entry(file), listed, Path()), self._result_of(file)
+        if config.OCRD_EXISTING_OUTPUT != "OVERWRITE" and self._is_done(source, result, self._output_among(listed)):
             return False
-        document, scan = open_page(self.workspace, source, self.logger, self.grey)
-        self.logger.info("page %s: %s", source.pageId, self.annotate(document.get_Page(), scan))
+        stamp = self._setup.stamp(source.files)
+        document, scan = source.open(self.logger)
+        stamp = replace(stamp, given=given_lines(document.get_Page()))
+        self.logger.info("page %s: %s", file.pageId, self._annotator.annotate(document.get_Page(), scan))
         self.add_metadata(document)
-        write_page(document, self._result_of(source))
+        is_rereading = self.takes_corrections and source.page_file and is_read(read_head(source.page_file))
+        copies = corrected_copies(listed, file.pageId, Path()) if is_rereading else []
+        finish_result(document, result, stamp, copies, self.logger)
         return True
+
+    def _is_done(self, source: PageSource, result: Path, listed: Listed | None) -> bool:
+        """A killed run leaves finished files that the METS does not list yet. They are taken up, not made again."""
+        head = read_head(result)
+        stamp, steps = Stamp.of(head), [] if head is None else steps_in(head)
+        if stamp == _UNREAD_COPY or (listed and not listed.path.exists()):
+            return False
+        if listed and config.is_set("OCRD_EXISTING_OUTPUT") and not self._is_ours(steps):
+            return True  # core then skips the page or aborts, as that variable says
+        if listed and not self._is_ours(steps):
+            raise InputError(f"{listed.path}: exists, from another tool or other settings; --overwrite replaces it")
+        if source.page_file == result:  # done in place, so the input is gone
+            return self._is_ours(steps)
+        return self._is_ours(steps) and self._setup.is_current(stamp, source.files)
+
+    def _is_ours(self, steps: list[Element]) -> bool:
+        if not steps or steps[-1].get("value") != self.executable:
+            return False
+        recorded = labels_of(steps[-1], "parameters")
+        return all(
+            recorded.get(name, str(value)) == str(value) for name, value in self.parameter.items() if name != "device"
+        )
+
+    def _entry(self, file: OcrdFileType) -> Listed:
+        return Listed.of(file, Path(), self.workspace.baseurl)
+
+    def _files_of(self, page_id: str) -> list[Listed]:
+        return list(map(self._entry, self.workspace.mets.find_files(pageId=page_id)))
+
+    def _output_among(self, listed: list[Listed]) -> Listed | None:
+        return next((file for file in listed if file.group == self.output_file_grp and not file.is_image), None)
 
     def _result_of(self, source: OcrdFileType) -> Path:
         group = str(self.output_file_grp)
-        return page_path(group, source.ID if source.fileGrp == group else make_file_id(source, group))
+        return Path(group, f"{source.ID if source.fileGrp == group else make_file_id(source, group)}.xml")
 
-    def _listed(self, source: OcrdFileType) -> OcrdFileType | None:
-        return next(iter(self.workspace.mets.find_files(fileGrp=self.output_file_grp, pageId=source.pageId)), None)
-
-    def _is_done(self, source: OcrdFileType) -> bool:
-        """A killed run leaves finished files that the METS does not list yet. They are taken up, not made again."""
-        result, origin = self._result_of(source), Path(source.local_filename or "")
-        tool, parameters = last_step(result) or ("", {})
-        wanted = {name: str(value) for name, value in self.parameter.items()}
-        is_ours = tool == self.name and parameters | {"device": wanted["device"]} == wanted
-        if is_ours and (not origin.is_file() or origin.stat().st_mtime_ns <= result.stat().st_mtime_ns):
-            return True
-        if listed := self._listed(source):
-            raise InputError(f"{listed.local_filename}: exists, from other input or settings; --overwrite replaces it")
-        return False
+    def _list(self, source: OcrdFileType) -> None:
+        result, listed = self._result_of(source), self._output_among(self._files_of(source.pageId))
+        if result.exists() and (listed is None or listed.path != result):
+            details = {"file_id": result.stem, "page_id": source.pageId, "local_filename": str(result)}
+            self.workspace.add_file(self.output_file_grp, mimetype=MIMETYPE_PAGE, force=True, **details)

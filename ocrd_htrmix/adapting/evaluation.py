@@ -11,12 +11,12 @@ from ocrd_htrcore.groundtruth.selection import grouped
 from ocrd_htrcore.runtime.workers import spread, worker_count
 from ocrd_htrcore.text.scores import Score
 
-from ..engines.interface import Passage, Recognizer
+from ..engines.interface import Engine, Passage
 
 
-def evaluate(recognizer: Recognizer, samples: Sequence[Sample], confusions: int) -> dict[str, Any]:
+def evaluate(engine: Engine, samples: Sequence[Sample], confusions: int) -> dict[str, Any]:
     def read(lines: list[Sample]) -> tuple[str, list[str]]:
-        ((model, readings),) = recognizer.read([Passage([line.ink for line in lines])])
+        ((model, readings),) = engine.read([Passage([line.ink for line in lines])])
         return model, [reading.text for reading in readings]
 
     overall, pages, by_page = Score(), {}, grouped(samples, lambda sample: sample.page)

@@ -1,6 +1,7 @@
 """`htrmix finetune`: adapts a mixed model to one manuscript."""
 
 import copy
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,18 +14,22 @@ from ocrd_htrcore.imaging.pixels import rescale, widen
 from ocrd_htrcore.networks.store import StoredModel
 from ocrd_htrcore.runtime.console import say
 from ocrd_htrcore.runtime.devices import pick_device
+from ocrd_htrcore.runtime.digests import content_of
 from ocrd_htrcore.text.normalization import Normalization
-from ocrd_htrcore.text.scores import Score
+from ocrd_htrcore.text.scores import error_rate
 from ocrd_htrcore.training.checkpoints import forget_checkpoints
 from ocrd_htrcore.training.loop import Plan
 
 from ..catalog import finding as catalog
-from ..catalog.loading import recognizer_for
+from ..catalog.architectures import load_model, trainable_copy
+from ..catalog.loading import engine_for
+from ..engines.card import model_card
 from ..engines.model import Model, Network
-from ..training.card import model_card
 from ..training.stage import Stage, train_stage
 
 _HELD_BACK = 10  # one line in so many
+_FEWEST_HELD_BACK = 5  # fewer lines get better or worse by chance
+_TRIAL_LINES = 60  # on which the bases are compared
 _RATE = 0.0007
 _RATE_OF_LARGE = 0.0003  # on held-back books, the usual rate left it 8% more errors
 _COLUMNS = 8192
@@ -36,9 +41,10 @@ _SPACE_COST = 1.0  # else the language model turns most doubtful gaps into space
 
 
 @dataclass(frozen=True)
-class Outcome:
-    base: str
-    lines: int  # held back
+class Verdict:
+    """The CER on the held-back lines, before and after adapting."""
+
+    lines: int
     before: float
     after: float
 
@@ -52,49 +58,62 @@ def finetune(
     seed: int = 0,
     device: str = "auto",
     steps: int | None = None,
-) -> Outcome:
-    training, held_back = split_fold(samples, min(_HELD_BACK, len(samples)) // 2, _HELD_BACK)
+) -> tuple[str, Verdict | None]:
+    """Returns the name of the base, and a verdict if there were enough lines to hold some back."""
+    training, held_back = split_fold(samples, _HELD_BACK // 2, _HELD_BACK)
+    if len(held_back) < _FEWEST_HELD_BACK:
+        training, held_back = list(samples), []
     torch.manual_seed(seed)
     stored = bases[0]
     if len(bases) > 1:
-        trial = training[:: -(-len(training) // 60)]
-        stored = min(bases, key=lambda base: _error(Model.load(base), trial, device))
-    base = Model.load(stored)
+        trial = training[:: math.ceil(len(training) / _TRIAL_LINES)]
+        stored = min(bases, key=lambda base: _error(load_model(base), trial, device))
+    base = load_model(stored)
     say(f"Starting from {stored.name}: {len(training)} lines to train on, {len(held_back)} held back")
 
-    model = base.for_training([sample.text for sample in samples], folds)
+    model = trainable_copy(base, [sample.text for sample in samples], folds)
     model.stretch, model.decoding = _stretch_for(samples, model), {"space_cost": _SPACE_COST}
     rate = _RATE_OF_LARGE if model.architecture == "large" else _RATE
     plan = Plan("adapting", steps or round(45 * len(samples) ** 0.5), rate, checks=1, seed=seed, device=device)
-    last_steps = round(_LAST_SHARE * plan.steps)
-    starts = copy.deepcopy(model.networks)
+    verdict = None
+    if held_back:
+        verdict = _train_and_test(model, base, training, held_back, plan, output)
+    else:
+        _train(model, training, [], plan, output)
+    if verdict and verdict.after > verdict.before:
+        say(f"Training raised the CER on the held-back lines to {verdict.after:.2%}, so the result is the base model")
+        model, verdict = base, replace(verdict, after=verdict.before)
+    else:
+        model.normalization = normalization
+    model.training = {"adapted_from": stored.name, "lines": len(samples)}
+    if stored.folder.parent != catalog.HOME:
+        model.training["base_content"] = content_of(stored.files)
+    if verdict:
+        model.training |= {
+            "held_back_cer_before": round(verdict.before, 4),
+            "held_back_cer_after": round(verdict.after, 4),
+        }
+    model.save(output, model_card(output.resolve().name, model))
+    forget_checkpoints(output)
+    return stored.name, verdict
+
+
+def _train_and_test(
+    model: Model, base: Model, training: list[Sample], held_back: list[Sample], plan: Plan, output: Path
+) -> Verdict:
+    last_steps, starts = round(_LAST_SHARE * plan.steps), copy.deepcopy(model.networks)
     _train(model, training, [], replace(plan, steps=plan.steps - last_steps), output)
-    before, after = (_error(candidate, held_back, device) for candidate in (base, model))
+    before, after = (_error(candidate, held_back, plan.device) for candidate in (base, model))
     if after > before:
         # A few lines can get worse by chance, so half of the change gets a try too.
         _go_halfway_back(model.networks, starts)
-        after = _error(model, held_back, device)
+        after = _error(model, held_back, plan.device)
     elif last_steps:
         # They have served as a test, and may hold the only example of a character.
-        last = replace(plan, name="adding the held-back lines", steps=last_steps, rate=rate / 2)
+        last = replace(plan, name="adding the held-back lines", steps=last_steps, rate=plan.rate / 2)
         _train(model, training, held_back * _CATCH_UP, last, output)
-        after = max(after, _error(model, held_back, device))
-    if after > before:
-        say("Training made the held-back lines worse, so the result is the base model unchanged")
-        model, after = base, before
-    else:
-        model.normalization = normalization
-    model.training = {
-        "adapted_from": stored.name
-        if stored.folder.parent == catalog.HOME
-        else str(stored.origin or stored.folder.resolve()),
-        "lines": len(samples),
-        "held_back_cer_before": round(before, 4),
-        "held_back_cer_after": round(after, 4),
-    }
-    model.save(output, model_card(output.resolve().name, model))
-    forget_checkpoints(output)
-    return Outcome(stored.name, len(held_back), before, after)
+        after = max(after, _error(model, held_back, plan.device))
+    return Verdict(len(held_back), before, after)
 
 
 def _stretch_for(samples: Sequence[Sample], model: Model) -> float:
@@ -126,6 +145,6 @@ def _go_halfway_back(networks: list[Network], starts: list[Network]) -> None:
 
 
 def _error(model: Model, samples: Sequence[Sample], device: str) -> float:
-    recognizer = recognizer_for("", model, pick_device(device))
-    readings = recognizer.read_lines([rescale(sample.ink, model.format.height / len(sample.ink)) for sample in samples])
-    return Score.of([sample.text for sample in samples], [reading.text for reading in readings]).rate()
+    engine = engine_for("", model, pick_device(device))
+    readings = engine.read_lines([rescale(sample.ink, model.format.height / len(sample.ink)) for sample in samples])
+    return error_rate([sample.text for sample in samples], [reading.text for reading in readings])

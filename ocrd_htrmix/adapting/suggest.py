@@ -4,25 +4,32 @@ import re
 import shutil
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+from ocrd_models.ocrd_page import BaselineType, PageType, TextEquivType, TextLineType, TextRegionType
 from PIL import Image
 
-from ocrd_htrcore.geometry.outlines import baseline_pitch
-from ocrd_htrcore.groundtruth.lines import cut_lines
-from ocrd_htrcore.groundtruth.sources import Source, image_of, manuscripts_in
+from ocrd_htrcore.geometry.boxes import bounds, box_outline
+from ocrd_htrcore.geometry.outlines import fit_baseline, fit_outlines
+from ocrd_htrcore.groundtruth.annotations import Annotation, UnusablePage, annotation_of, pages_in
+from ocrd_htrcore.groundtruth.cutting import running_text
+from ocrd_htrcore.groundtruth.finding import Entry, manuscripts_in
+from ocrd_htrcore.groundtruth.sources import Source
 from ocrd_htrcore.imaging.lineformat import LineFormat
-from ocrd_htrcore.page.formats import read_layout
-from ocrd_htrcore.page.layout import Layout, Line
+from ocrd_htrcore.page.checked import Author, author_of
+from ocrd_htrcore.page.documents import new_document, write_page
+from ocrd_htrcore.page.elements import baseline_of, coords, outline_of, scan_area, text_regions_in
+from ocrd_htrcore.page.lines import CutLine, cut_lines
+from ocrd_htrcore.page.xml import points_text
 from ocrd_htrcore.runtime.console import progress_bar, say
 from ocrd_htrcore.runtime.errors import InputError
 from ocrd_htrcore.runtime.workers import spread, worker_count
-from ocrd_htrcore.text.normalization import clean
+from ocrd_htrcore.text.normalization import fingerprint
 
 from ..decoding.reading import Reading
-from ..engines.interface import Passage, Recognizer
-from .pagefile import page_xml
+from ..engines.interface import Engine, Passage
 from .ranking import estimate_cer, rank
 
 _IMAGES = LineFormat(64)
@@ -30,23 +37,25 @@ _IMAGES = LineFormat(64)
 
 @dataclass(frozen=True)
 class Candidate:
-    layout: Layout
-    line: Line
+    """A line that nobody has transcribed, with the model's reading of it."""
+
+    entry: Entry
+    line: str  # its id
     reading: Reading
 
 
 @dataclass(frozen=True)
 class Suggestions:
+    """The lines to correct, and how well all open lines are read."""
+
     chosen: list[Candidate]  # most useful first
     open_lines: int
     estimated_cer: float
 
 
-def suggest(
-    source: Source, recognizer: Recognizer, count: int, whole_pages: bool, as_pairs: bool, output: Path
-) -> Suggestions:
-    with manuscripts_in(source, (".xml",)) as manuscripts:
-        pages = _read_open_lines([file for files in manuscripts.values() for file in files], recognizer)
+def suggest(source: Source, engine: Engine, count: int, whole_pages: bool, as_pairs: bool, output: Path) -> Suggestions:
+    with manuscripts_in(source, (".xml",), whole_book=True) as manuscripts:
+        pages = _read_open_lines([entry for entries in manuscripts.values() for entry in entries], engine)
         candidates = [candidate for page in pages for candidate in page]
         if not candidates:
             raise InputError(f"{source.path}: has no line that still needs transcribing")
@@ -54,26 +63,25 @@ def suggest(
         chosen = [
             candidate for k in rank([[c.reading for c in item] for item in items], count) for candidate in items[k]
         ]
-        by_page: dict[Path, list[Candidate]] = {}
+        by_page: dict[Entry, dict[str, str]] = {}
         for candidate in chosen:
-            by_page.setdefault(candidate.layout.file, []).append(candidate)
+            by_page.setdefault(candidate.entry, {})[candidate.line] = candidate.reading.text
         output.mkdir(parents=True, exist_ok=True)
-        for number, lines in enumerate(by_page.values(), 1):
-            (_write_pairs if as_pairs else _write_page)(
-                lines, output / f"{number:03}-{_safe(lines[0].layout.file.stem)}"
-            )
+        write = _write_pairs if as_pairs else _write_page
+        for number, (entry, texts) in enumerate(by_page.items(), 1):
+            write(annotation_of(pages_in(entry)[0], entry), texts, output / f"{number:03}-{_safe(entry.file.stem)}")
     return Suggestions(chosen, len(candidates), estimate_cer([candidate.reading for candidate in candidates]))
 
 
-def _is_open(line: Line) -> bool:
-    return line.machine_read or not clean(line.text)
+def _is_open(region: TextRegionType, line: TextLineType) -> bool:
+    return author_of(line) in (Author.NOBODY, Author.MACHINE) and running_text(line)
 
 
-def _read_open_lines(files: Sequence[Path], recognizer: Recognizer) -> list[list[Candidate]]:
+def _read_open_lines(entries: Sequence[Entry], engine: Engine) -> list[list[Candidate]]:
     pages, skipped = [], Counter[str]()
     with (
-        spread(lambda file: _read_page(file, recognizer), files, worker_count("cpu")) as results,
-        progress_bar("reading", len(files)) as advance,
+        spread(lambda entry: _read_page(entry, engine), entries, worker_count("cpu")) as results,
+        progress_bar("reading", len(entries)) as advance,
     ):
         for result in results:
             candidates, reasons = result()
@@ -85,36 +93,61 @@ def _read_open_lines(files: Sequence[Path], recognizer: Recognizer) -> list[list
     return pages
 
 
-def _read_page(file: Path, recognizer: Recognizer) -> tuple[list[Candidate], list[str]]:
+def _read_page(entry: Entry, engine: Engine) -> tuple[list[Candidate], list[str]]:
     """The open lines, and for each that was skipped the reason."""
-    layout, reasons = read_layout(file), list[str]()
-    if not layout or not (cuts := list(cut_lines(layout, _is_open, recognizer.format, reasons.append))):
-        return [], reasons
-    ((_, readings),) = recognizer.read([Passage([ink for _, ink in cuts])])
-    return [Candidate(layout, line, reading) for (line, _), reading in zip(cuts, readings, strict=True)], reasons
+    reasons, cuts = list[str](), list[CutLine]()
+    for page in pages_in(entry):
+        try:
+            annotation = annotation_of(page, entry)
+        except UnusablePage as error:
+            return [], [str(error)] * error.lines
+        regions = cut_lines(
+            annotation.page,
+            annotation.scan(),
+            _is_open,
+            engine.format,
+            lambda _, cause: reasons.append(f"unusable, {cause}"),
+        )
+        cuts += [cut for _, lines in regions for cut in lines]
+    readings = engine.read([Passage([image.ink for _, image in cuts])])[0][1] if cuts else []
+    return [Candidate(entry, line.id, reading) for (line, _), reading in zip(cuts, readings, strict=True)], reasons
 
 
 def _safe(name: str) -> str:
     return re.sub(r"[^\w-]", "_", name)
 
 
-def _write_pairs(lines: list[Candidate], stem: Path) -> None:
-    texts = {id(candidate.line): candidate.reading.text for candidate in lines}
-    for k, (line, ink) in enumerate(cut_lines(lines[0].layout, lambda line: id(line) in texts, _IMAGES, say), 1):
+def _write_pairs(annotation: Annotation, texts: dict[str, str], stem: Path) -> None:
+    regions = cut_lines(
+        annotation.page, annotation.scan(), lambda _, line: line.id in texts, _IMAGES, lambda _, cause: say(str(cause))
+    )
+    for k, (line, image) in enumerate((cut for _, lines in regions for cut in lines), 1):
         name = f"{stem.name}-{k:02}-{_safe(line.id)}"
-        Image.fromarray(255 - ink).save(stem.with_name(f"{name}.png"))
-        stem.with_name(f"{name}.pred.txt").write_text(texts[id(line)] + "\n", encoding="utf-8")
+        Image.fromarray(255 - image.ink).save(stem.with_name(f"{name}.png"))
+        stem.with_name(f"{name}.pred.txt").write_text(texts[line.id] + "\n", encoding="utf-8")
 
 
-def _write_page(lines: list[Candidate], stem: Path) -> None:
-    layout = lines[0].layout
-    image = image_of(layout)
-    assert image is not None  # its lines were read
-    copy = Path(shutil.copyfile(image, stem.with_suffix(image.suffix)))
-    texts = {id(candidate.line): candidate.reading.text for candidate in lines}
-    zones = [
-        replace(zone, lines=[replace(line, text=texts[id(line)]) for line in zone.lines if id(line) in texts])
-        for zone in layout.zones
-    ]
-    pitch = baseline_pitch([line.baseline for line in layout.lines])
-    stem.with_suffix(".xml").write_text(page_xml(replace(layout, zones=zones), copy, pitch), encoding="utf-8")
+def _write_page(annotation: Annotation, texts: dict[str, str], stem: Path) -> None:
+    """A copy of the scan, and a PAGE with the chosen lines alone."""
+    image = Path(shutil.copyfile(annotation.image, stem.with_suffix(annotation.image.suffix)))
+    page = PageType(
+        imageFilename=image.name, imageWidth=annotation.page.imageWidth, imageHeight=annotation.page.imageHeight
+    )
+    for number, (region, angle) in enumerate(text_regions_in(annotation.page), 1):
+        if lines := [_bare_line(line, texts[line.id], page) for line in region.TextLine if line.id in texts]:
+            frame = box_outline(*bounds(np.vstack(list(map(outline_of, lines))))).astype(int)
+            page.add_TextRegion(
+                TextRegionType(id=f"suggested{number}", Coords=coords(frame), orientation=angle or None, TextLine=lines)
+            )
+    write_page(new_document(page), stem.with_suffix(".xml"))
+
+
+def _bare_line(line: TextLineType, text: str, page: PageType) -> TextLineType:
+    """With outline and baseline as strictly valid PAGE wants them."""
+    outline, baseline = fit_outlines([outline_of(line)], scan_area(page))[0], baseline_of(line)
+    assert outline is not None  # it was cut from the scan
+    reading = TextEquivType(index=1, comments=fingerprint(text), Unicode=text)
+    bare = TextLineType(id=line.id, Coords=coords(outline), TextEquiv=[reading])
+    if baseline is not None and (fitted := fit_baseline(baseline, outline)) is not None:
+        bare.Baseline = BaselineType(points=points_text(fitted))
+    return bare

@@ -11,11 +11,13 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
 from ocrd_htrcore.networks.store import DESCRIPTION, StoredModel, read_model
 from ocrd_htrcore.runtime.errors import InputError
 from ocrd_htrcore.runtime.files import atomic_folder
 
-_VERSION = b"1"  # raise it when conversion changes
+_VERSION = b"2"  # raise it when conversion changes
 
 
 def converted(source: Path, name: str, files: list[Path]) -> StoredModel:
@@ -29,7 +31,7 @@ def converted(source: Path, name: str, files: list[Path]) -> StoredModel:
 
 
 def _home() -> Path:
-    home = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "htrmix").absolute()
+    home = user_cache_path("htrmix").absolute()
     with suppress(OSError):
         home.mkdir(parents=True, exist_ok=True)
     if not os.access(home, os.W_OK):  # as for an unknown user in Docker

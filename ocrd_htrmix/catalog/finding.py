@@ -1,27 +1,24 @@
 """Finds recognition models by name or path and tells their kind, without importing a framework."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
-from importlib.util import find_spec
 from pathlib import Path
 
 from ocrd_htrcore.imaging.centring import USUAL_CENTRING, Centring
 from ocrd_htrcore.imaging.lineformat import BY_HAND, BY_LINE
 from ocrd_htrcore.networks.store import DESCRIPTION, StoredModel, bundled_models, locate, open_model, read_model
+from ocrd_htrcore.runtime.digests import content_of
 from ocrd_htrcore.runtime.errors import InputError
-from ocrd_htrcore.text.normalization import Normalization, read_lines
 from ocrd_htrcore.workspace.tools import ocrd_tools
 
 from ..decoding.languages import languages_named
 from ..engines.calamari.checkpoints import LAYERS, Checkpoints, find_checkpoints
 from ..engines.hub import download, files_on_hub, is_for_transformers
+from ..engines.kinds import RECOGNIZER, WORD_SPLITTER
 from ..engines.kraken.files import SUFFIXES, KrakenModel, kraken_files_in, kraken_model, only_model
 from .cache import converted
 
-KIND = "recognizer"
-WORD_SPLITTER = "word splitter"
-PRINT_SPOTTER = "print spotter"
 AUTO = "auto"
 HANDS, PRINT, SPOTTER = "hands", "print", "spotter"
 OWN_NETWORKS = "compact", "large"
@@ -41,7 +38,7 @@ Found = StoredModel | Checkpoints | Transformer | KrakenModel
 
 
 def bundled() -> list[StoredModel]:
-    return bundled_models(HOME, KIND)
+    return bundled_models(HOME, RECOGNIZER)
 
 
 def mixed_models() -> list[StoredModel]:
@@ -73,7 +70,7 @@ def find_any(name: str | Path, engine: str = AUTO) -> Found:
         return kraken_model(path / only_model(str(name), files))
     if (path / "config.json").is_file():
         return Transformer(str(path.resolve()))
-    return open_model(name, HOME, KIND, *_RESOURCE_OWNERS)
+    return open_model(name, HOME, RECOGNIZER, *_RESOURCE_OWNERS)
 
 
 def _is_hub_name(name: str | Path) -> bool:
@@ -139,41 +136,14 @@ def languages_of(model: StoredModel, wanted: str) -> list[str]:
 
 
 def mixed_model_of(model: StoredModel) -> StoredModel:
-    """The model itself or, if it was adapted to a manuscript, the one that it was adapted from."""
-    origin = model["training"].get("adapted_from")
-    return find(origin) if origin else model
+    """The model that an adapted one was adapted from, if that is still to be found; else the model itself.
 
-
-@dataclass(frozen=True)
-class Options:
-    model: str = AUTO
-    beam_search: bool = True
-    language_text: Path | None = None
-    masked_model: str = ""
-    device: str = "auto"
-    engine: str = AUTO
-    language: str = AUTO
-
-    @cached_property
-    def found(self) -> Found | None:
-        """None leaves the choice to each region."""
-        return None if self.model == self.engine == AUTO else find_any(self.model, self.engine)
-
-    @property
-    def follows_calamari(self) -> bool:
-        model = self.found
-        return isinstance(model, Checkpoints) or isinstance(model, StoredModel) and bool(centring_of(model))
-
-    def check(self) -> None:
-        """Raise now what loading would raise after the slow imports."""
-        model = self.found
-        if isinstance(model, KrakenModel) and not find_spec("kraken"):
-            raise InputError(f"model {self.model}: needs the package kraken (the extra 'kraken')")
-        if isinstance(model, StoredModel | None):
-            languages_of(model or bundled_model(HANDS), self.language)
-        elif self.language != AUTO:
-            raise InputError(f"language {self.language}: model {self.model} has no languages to choose from")
-        if self.language_text:
-            read_lines(self.language_text, Normalization())
-            if model and (not isinstance(model, StoredModel) or model["network"].startswith("attention")):
-                raise InputError(f"{self.language_text}: model {self.model} cannot use a language text")
+    It is looked for under its name and beside the adapted one, and must have the recorded content.
+    """
+    origin, content = (model["training"].get(key) for key in ("adapted_from", "base_content"))
+    for name in (origin, model.folder.resolve().parent / origin) if origin else ():
+        with suppress(InputError):
+            found = find(name)
+            if content in (None, content_of(found.files)):
+                return found
+    return model

@@ -1,4 +1,4 @@
-"""Builds the recogniser that a set of options asks for."""
+"""Builds the engine that a set of options asks for."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,64 +11,66 @@ from ocrd_htrcore.runtime.devices import pick_device
 from ocrd_htrcore.text.normalization import read_lines
 
 from ..decoding.reading import Reading
-from ..engines.attention.engine import AttentionRecognizer
+from ..engines.attention.engine import AttentionEngine
 from ..engines.calamari.checkpoints import Checkpoints
-from ..engines.calamari.engine import CalamariRecognizer
-from ..engines.ctc.auto import AutoRecognizer
-from ..engines.ctc.engine import CtcRecognizer
-from ..engines.interface import Passage, Recognizer
-from ..engines.kraken.engine import KrakenRecognizer
+from ..engines.calamari.engine import CalamariEngine
+from ..engines.ctc.auto import AutoEngine
+from ..engines.ctc.engine import CtcEngine
+from ..engines.interface import Engine, Passage
+from ..engines.kraken.engine import KrakenEngine
 from ..engines.kraken.files import KrakenModel
 from ..engines.masked import MaskedCorrector
 from ..engines.model import Model
-from ..engines.trocr.engine import TrocrRecognizer
-from .finding import AUTO, HANDS, PRINT, SPOTTER, Options, Transformer, bundled_model
+from ..engines.trocr.engine import TrocrEngine
+from .architectures import load_model
+from .finding import AUTO, HANDS, PRINT, SPOTTER, Transformer, bundled_model, find_word_splitter
+from .options import Options
 
 
-def load_recognizer(options: Options) -> Recognizer:
-    device, recognizer = pick_device(options.device), Recognizer()
+def load_engine(options: Options) -> Engine:
+    device, engine = pick_device(options.device), Engine()
     match options.found:
         case Checkpoints() as checkpoints:
-            recognizer = CalamariRecognizer(checkpoints)
+            engine = CalamariEngine(checkpoints, options.device)
         case KrakenModel() as model:
-            recognizer = KrakenRecognizer(model, device)
+            engine = KrakenEngine(model, device)
         case Transformer(name):
-            recognizer = TrocrRecognizer(name, device)
+            engine = TrocrEngine(name, device)
         case StoredModel() as stored:
-            recognizer = _load(stored, options)
+            engine = _load(stored, options)
         case None:
-            recognizer = load_auto(options)
-    return _Corrected(recognizer, MaskedCorrector(options.masked_model, device)) if options.masked_model else recognizer
+            engine = load_auto(options)
+    return _Corrected(engine, MaskedCorrector(options.masked_model, device)) if options.masked_model else engine
 
 
-def load_auto(options: Options) -> AutoRecognizer:
-    def load(is_print: bool) -> CtcRecognizer:
+def load_auto(options: Options) -> AutoEngine:
+    def load(is_print: bool) -> CtcEngine:
         own = replace(options, language=AUTO) if is_print else options  # one language model serves all print
-        return cast(CtcRecognizer, _load(bundled_model(PRINT if is_print else HANDS), own))
+        return cast(CtcEngine, _load(bundled_model(PRINT if is_print else HANDS), own))
 
-    return AutoRecognizer(load, bundled_model(SPOTTER), pick_device(options.device))
+    return AutoEngine(load, bundled_model(SPOTTER), pick_device(options.device))
 
 
-def recognizer_for(name: str, model: Model, device: torch.device, beam_search: bool = True) -> Recognizer:
+def engine_for(name: str, model: Model, device: torch.device, beam_search: bool = True) -> Engine:
     if model.reads_words:
-        return AttentionRecognizer(name, model, device)
-    return CtcRecognizer(name, model, device, beam_search)
+        return AttentionEngine(name, model, find_word_splitter(), device)
+    return CtcEngine(name, model, device, beam_search)
 
 
-def _load(stored: StoredModel, options: Options) -> Recognizer:
-    model = Model.load(stored, options.language)
+def _load(stored: StoredModel, options: Options) -> Engine:
+    model = load_model(stored, options.language)
     if not options.beam_search:
         model.languages.clear()
     if options.language_text:
         model.learn_language("own", read_lines(options.language_text, model.normalization))
-    return recognizer_for(stored.name, model, pick_device(options.device), options.beam_search)
+    return engine_for(stored.name, model, pick_device(options.device), options.beam_search)
 
 
-class _Corrected(Recognizer):
-    def __init__(self, recognizer: Recognizer, corrector: MaskedCorrector) -> None:
-        self._recognizer, self._corrector = recognizer, corrector
-        self.format, self.reads_words = recognizer.format, recognizer.reads_words
+class _Corrected(Engine):
+    def __init__(self, engine: Engine, corrector: MaskedCorrector) -> None:
+        self._engine, self._corrector = engine, corrector
+        self.format, self.reads_words = engine.format, engine.reads_words
 
     def read(self, passages: Sequence[Passage]) -> list[tuple[str, list[Reading]]]:
         passages = [replace(passage, wants_rivals=True) for passage in passages]
-        return [(name, list(map(self._corrector.correct, lines))) for name, lines in self._recognizer.read(passages)]
+        return [(name, list(map(self._corrector.correct, lines))) for name, lines in self._engine.read(passages)]

@@ -22,7 +22,7 @@ GRAPHEMIC_FOLDS = {"v": "u", "V": "U", "j": "i", "J": "I", "\u0304": "\u0303"}
 _BUCKET_BITS = 15
 _STEPS_A_NAT = 16  # costs are stored as bytes
 _NOISE = 0.15  # the share of a reading's trigrams that errors are taken to have garbled
-_SAY_OF_PAGE = 25  # the page counts as this many characters of a passage, and so decides for a word or two
+_WEIGHT_OF_PAGE = 25  # the page counts as this many characters of a passage, and so decides for a word or two
 _GREATEST_LEAD = 0.3  # of the page's language, in nats a character; a Latin note may stand beside German text
 
 
@@ -78,7 +78,7 @@ class LanguageIdentifier:
         costs = np.array([[self.costs[name][some].sum() for name in among] for some in grams]) / _STEPS_A_NAT
         page = costs.sum(0) / max(1, sum(map(len, grams)))
         behind = np.minimum(page - page.min(), _GREATEST_LEAD)
-        return [among[k] for k in (costs[:-1] + _SAY_OF_PAGE * behind).argmin(1)]
+        return [among[k] for k in (costs[:-1] + _WEIGHT_OF_PAGE * behind).argmin(1)]
 
 
 def _trigrams(lines: Sequence[str]) -> Floats:

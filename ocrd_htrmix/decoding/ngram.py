@@ -25,6 +25,8 @@ _DISCOUNT = 0.85
 
 @dataclass(frozen=True)
 class CharacterModel:
+    """The counts of a character n-gram language model."""
+
     packed: bytes  # as stored; unpacked on first use, since `auto` needs few of the models that it loads
     source: str = ""
 

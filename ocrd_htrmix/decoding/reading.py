@@ -12,6 +12,8 @@ _DIRECTIONS = {"L": "L", "R": "R", "AL": "R"}
 
 @dataclass(frozen=True)
 class Glyph:
+    """A letter with its marks, or a space."""
+
     text: str
     confidence: float
     column: float  # in the line image; somewhere within the glyph
@@ -23,6 +25,8 @@ Rivals = Sequence[tuple[float, tuple[Glyph, ...]]]
 
 @dataclass(frozen=True)
 class Reading:
+    """The text of one line, glyph by glyph."""
+
     glyphs: tuple[Glyph, ...]
     confidence: float
     original: "Reading | None" = None  # before a correction, with the same number of words

@@ -1,4 +1,4 @@
-"""Turns CTC frames into classes: the best path, or a beam search with character models."""
+"""CTC prefix beam search with character language models."""
 
 import math
 from collections.abc import Sequence
@@ -16,27 +16,16 @@ Token = tuple[int, int]  # a class, and the frame where it starts
 BEAM_WIDTH = 8
 
 
-def best_path(frames: Floats) -> list[Token]:
-    best = frames.argmax(1)
-    starts = token_starts(best)
-    return list(zip(best[starts].tolist(), starts.tolist(), strict=True))
-
-
-def token_starts(classes: Floats) -> Floats:
-    """The frames at which a path, given as one class a frame, begins a new character."""
-    return np.flatnonzero((np.diff(classes, prepend=BLANK) != 0) & (classes != BLANK))
-
-
 @dataclass(frozen=True)
-class Language:
-    """An even mixture of character models, and how much say it has."""
+class LanguageScorer:
+    """An even mixture of character models, with the settings of the search. Stored models name them."""
 
     predictors: Sequence[Predictor]
     space: int = -1  # its class
     space_cost: float = 0  # keeps the model from parting words that the scribe joined
-    weight: float = 0.45
-    bonus: float = 1.2  # for each character; offsets the model's taste for short lines
-    faintest: float = 0.01  # a less likely step is not tried; a prefix below half this share of the best is dropped
+    weight: float = 0.45  # the LM weight
+    bonus: float = 1.2  # the insertion bonus, for each character: the LM alone prefers short lines
+    faintest: float = 0.01  # prunes steps below this posterior, and prefixes below half this share of the best
 
     def factor(self, context: tuple[int, ...], following: int) -> float:
         if not self.predictors:
@@ -48,13 +37,13 @@ class Language:
         return (probability / len(self.predictors)) ** self.weight * math.exp(bonus)
 
 
-def beam_search(frames: Floats, language: Language) -> list[Token]:
+def beam_search(frames: Floats, language: LanguageScorer) -> list[Token]:
     """CTC prefix search. Only classes that the network itself considers are tried."""
     return likeliest_paths(frames, language)[0][1]
 
 
 def likeliest_paths(
-    frames: Floats, language: Language, before: Sequence[int] = (), after: int = BLANK, merge: bool = True
+    frames: Floats, language: LanguageScorer, before: Sequence[int] = (), after: int = BLANK, merge: bool = True
 ) -> list[tuple[float, list[Token]]]:
     """Best first, each with its log odds against the best. `before` and `after` are the classes around the frames.
 

@@ -2,42 +2,31 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 import numpy as np
 
-from ocrd_htrcore.arrays import Floats
-
 from .alphabet import BLANK
+from .greedy import Hypothesis
 
 Stretch = list[range]  # of each ballot
 
 
-@dataclass(frozen=True)
-class Ballot:
-    """One network's reading."""
-
-    classes: list[int]
-    odds: Floats  # for each character, the probability of every class
-    frames: Floats  # where each character stands
-
-
-def vote(ballots: Sequence[Ballot]) -> Ballot:
+def vote(ballots: Sequence[Hypothesis]) -> Hypothesis:
     """Between the runs that all agree on, only the ballots with the commonest length vote, by mean probability."""
     if len(ballots) == 1:
         return ballots[0]
-    classes, odds, frames = [], [ballots[0].odds[:0]], [ballots[0].frames[:0]]
+    classes, odds, frames = [], [ballots[0].posteriors[:0]], [ballots[0].frames[:0]]
     for stretch in _aligned([ballot.classes for ballot in ballots]):
         ((length, _),) = Counter(map(len, stretch)).most_common(1)
         parts = [(b, slice(p.start, p.stop)) for b, p in zip(ballots, stretch, strict=True) if len(p) == length]
-        odds.append(np.mean([ballot.odds[part] for ballot, part in parts], 0))
+        odds.append(np.mean([ballot.posteriors[part] for ballot, part in parts], 0))
         frames.append(np.mean([ballot.frames[part] for ballot, part in parts], 0))
         # What all voters wrote stands, even where a language model chose it against their networks.
         written = zip(*(ballot.classes[part] for ballot, part in parts), strict=True)
         classes += [w[0] if len(set(w)) == 1 else int(row.argmax()) for w, row in zip(written, odds[-1], strict=True)]
     kept = np.flatnonzero(np.array(classes) != BLANK)
-    return Ballot([classes[k] for k in kept], np.concatenate(odds)[kept], np.concatenate(frames)[kept])
+    return Hypothesis([classes[k] for k in kept], np.concatenate(odds)[kept], np.concatenate(frames)[kept])
 
 
 def _aligned(texts: list[list[int]]) -> Iterator[Stretch]:

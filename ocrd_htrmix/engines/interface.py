@@ -23,7 +23,9 @@ class Passage:
     wants_rivals: bool = False  # of its doubtful words, from an engine that has them
 
 
-class Recognizer:
+class Engine:
+    """Reads line images. An engine overrides `read_lines`, and `read` if it has use for a line's context."""
+
     name: str
     format: LineFormat
     reads_words = False

@@ -42,6 +42,8 @@ class School:
 
 
 class Scribe:
+    """Writes any number of lines in one consistent, invented hand."""
+
     def __init__(self, school: School, random: np.random.Generator) -> None:
         self._random = random
         self._typefaces, self._spares = (

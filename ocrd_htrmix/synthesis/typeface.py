@@ -26,6 +26,8 @@ class Letter:
 
 @dataclass
 class Typeface:
+    """A font, whose letters are traced when they are first needed."""
+
     file: Path
     keys: dict[str, str] = field(default_factory=dict)  # where the font keeps a letter, if not at its code point
     repertoire: str = ""  # if it has other shapes in the places of the remaining characters

@@ -7,7 +7,6 @@ from typing import cast
 
 import numpy as np
 import torch
-from rapidfuzz.distance import Levenshtein
 from torch import Tensor, nn
 
 from ocrd_htrcore.arrays import Floats
@@ -16,9 +15,8 @@ from ocrd_htrcore.imaging.pixels import rescale
 from ocrd_htrcore.runtime.devices import autocast
 
 from ..decoding.alphabet import BLANK, Alphabet
-from ..decoding.reading import Glyph, compose, text_of
-from ..decoding.search import token_starts
-from ..engines.ctc.batches import padded_width, stack
+from ..decoding.reading import Glyph, text_of
+from ..engines.ctc.batches import greedy_glyphs, padded_width, stack
 from ..engines.ctc.network import LineNetwork
 from .augment import augmented
 
@@ -99,22 +97,19 @@ def ctc_loss(scores: Tensor, labels: list[list[int]]) -> Tensor:
 
 
 def read_greedily(network: LineNetwork, alphabet: Alphabet, samples: Sequence[Sample]) -> list[str]:
-    return list(map(text_of, greedy_glyphs(network, alphabet, samples)))
+    return list(map(text_of, sample_glyphs(network, alphabet, samples)))
 
 
-def greedy_glyphs(network: LineNetwork, alphabet: Alphabet, samples: Sequence[Sample]) -> list[tuple[Glyph, ...]]:
-    """The best path through each line, with columns in the sample's own image."""
+def sample_glyphs(network: LineNetwork, alphabet: Alphabet, samples: Sequence[Sample]) -> list[tuple[Glyph, ...]]:
+    """The greedy reading of each line, with columns in the sample's own image."""
     lines: list[tuple[Glyph, ...]] = [()] * len(samples)
-    for k, classes, confidences in _best_classes(network, samples):
-        starts = token_starts(classes)
-        columns = ((starts + 0.5) * network.stride - network.margin) * len(samples[k].ink) / network.height
-        texts = (alphabet[number] for number in classes[starts].tolist())
-        lines[k] = compose(map(Glyph, texts, confidences[starts].tolist(), columns.tolist()))
+    for k, posteriors in _posteriors(network, samples):
+        lines[k] = greedy_glyphs(network, alphabet, posteriors, len(samples[k].ink) / network.height)
     return lines
 
 
-def _best_classes(network: LineNetwork, samples: Sequence[Sample]) -> Iterator[tuple[int, Floats, Floats]]:
-    """For each sample its number, and the best class of each frame with its probability."""
+def _posteriors(network: LineNetwork, samples: Sequence[Sample]) -> Iterator[tuple[int, Floats]]:
+    """Each with its sample's number. Lines are batched as in training, which on a GPU is far quicker than an engine."""
     device, by_width = next(network.parameters()).device, defaultdict(list)
     for k, sample in enumerate(samples):
         by_width[padded_width(round(sample.ink.shape[1] * network.height / len(sample.ink)), network.margin)].append(k)
@@ -123,10 +118,5 @@ def _best_classes(network: LineNetwork, samples: Sequence[Sample]) -> Iterator[t
         for batch in (numbers[start : start + size] for start in range(0, len(numbers), size)):
             inks = [rescale(samples[k].ink, network.height / len(samples[k].ink)) for k in batch]
             with torch.no_grad(), autocast(device):
-                best = network(stack(inks, width, network.margin, device)).softmax(2, torch.float32).max(2)
-            yield from zip(batch, best.indices.cpu().numpy(), best.values.cpu().numpy(), strict=True)
-
-
-def error_rate(truths: Sequence[str], readings: Sequence[str]) -> float:
-    errors = sum(Levenshtein.distance(truth, reading) for truth, reading in zip(truths, readings, strict=True))
-    return errors / max(1, sum(map(len, truths)))
+                posteriors = network(stack(inks, width, network.margin, device)).softmax(2, torch.float32)
+            yield from zip(batch, posteriors.cpu().numpy(), strict=True)

@@ -12,20 +12,25 @@ from ocrd_htrcore.groundtruth.selection import balanced, hold_back, split_fold
 from ocrd_htrcore.networks.store import StoredModel
 from ocrd_htrcore.runtime.console import say
 from ocrd_htrcore.runtime.devices import pick_device
+from ocrd_htrcore.runtime.errors import InputError
 from ocrd_htrcore.text.normalization import Normalization
 from ocrd_htrcore.training.checkpoints import forget_checkpoints
 from ocrd_htrcore.training.loop import Plan
 
+from ..catalog.architectures import load_model, trainable_copy, untrained_model
+from ..engines.card import model_card
 from ..engines.model import Model
-from .card import model_card
 from .stage import Stage, train_stage
 
 STEP_COLUMNS = {"cpu": 20_480, "cuda": 131_072}  # of line images; a GPU needs so many to be kept busy
+_USELESS = 0.9  # CER
 _FEWEST_BATCHES = 20  # in an epoch; small sets get small batches
 
 
 @dataclass(frozen=True)
 class Recipe:
+    """The settings of `htrmix train`."""
+
     network: str
     epochs: float
     balanced_epochs: float
@@ -51,7 +56,7 @@ def train_mixed(
     `more_text` goes into the language model only.
     """
     torch.manual_seed(recipe.seed)
-    start = Model.load(base) if base else Model.untrained(recipe.network, normalization)
+    start = load_model(base) if base else untrained_model(recipe.network, normalization)
     start = replace(start, normalization=normalization, training={"base": base.name if base else None})
     everything = hands + [sample for lines in styles.values() for sample in lines]
     mixed = _train(start, everything, recipe, "all hands", output)
@@ -67,7 +72,7 @@ def train_mixed(
 
 
 def _train(start: Model, samples: Sequence[Sample], recipe: Recipe, name: str, output: Path) -> Model:
-    model = start.for_training([sample.text for sample in samples], recipe.folds)
+    model = trainable_copy(start, [sample.text for sample in samples], recipe.folds)
     errors = []
     for fold, network in enumerate(model.networks):
         training, validation = hold_back(samples) if recipe.folds == 1 else split_fold(samples, fold, recipe.folds)
@@ -83,6 +88,12 @@ def _train(start: Model, samples: Sequence[Sample], recipe: Recipe, name: str, o
             stages.append((selection, Stage(plan, recipe.balanced_epochs, columns)))
         for lines, stage in stages:
             error = train_stage(network, model.alphabet, lines, validation, stage, output)
+        if error >= _USELESS:
+            forget_checkpoints(output)
+            raise InputError(
+                f"{output}: not saved, because the network ended with a CER of {error:.0%}. From random weights it "
+                "writes nothing for its first few hundred steps; give it more --epochs, more lines or a --base"
+            )
         errors.append(error)
     model.training = start.training | {
         "lines": len(samples),

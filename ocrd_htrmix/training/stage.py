@@ -11,6 +11,7 @@ from torch import nn
 from ocrd_htrcore.arrays import Floats
 from ocrd_htrcore.groundtruth.samples import Sample
 from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrcore.text.scores import error_rate
 from ocrd_htrcore.training.checkpoints import checkpoint_file
 from ocrd_htrcore.training.loop import Plan, fit
 
@@ -20,12 +21,14 @@ from ..engines.attention.engine import read_words
 from ..engines.attention.network import AttentionNetwork
 from ..engines.ctc.network import LineNetwork
 from ..engines.model import Network
-from .ctc import LineBatches, error_rate, read_greedily
+from .ctc import LineBatches, read_greedily
 from .words import WordBatches, cut_words
 
 
 @dataclass(frozen=True)
 class Stage:
+    """How long one stage trains, and on batches of what size."""
+
     plan: Plan  # its steps are a minimum
     epochs: float
     columns: int  # of line images in one step
@@ -49,7 +52,7 @@ def train_stage(
             raise InputError(f"{output}: no word could be aligned with its transcription")
         batches = WordBatches(training, alphabet, columns, seed)
     else:
-        batches = LineBatches(training, alphabet, network, columns, seed, chances)
+        batches = LineBatches(training, alphabet, cast(LineNetwork, network), columns, seed, chances)
     plan = replace(stage.plan, steps=max(stage.plan.steps, round(stage.epochs * batches.per_epoch / stage.plan.parts)))
 
     def validate(candidate: nn.Module) -> float:

@@ -15,14 +15,14 @@ from ocrd_htrcore.groundtruth.selection import grouped
 from ocrd_htrcore.imaging.pixels import rescale
 from ocrd_htrcore.runtime.console import progress_bar
 
-from ..catalog.finding import Options
 from ..catalog.loading import load_auto
+from ..catalog.options import Options
 from ..decoding.alignment import forced_alignment, glyph_spans
 from ..decoding.alphabet import Alphabet, decompose
 from ..decoding.reading import Glyph
 from ..engines.attention.engine import word_batch
 from ..engines.attention.network import END, LONGEST_WORD, AttentionNetwork
-from ..engines.ctc.engine import CtcRecognizer
+from ..engines.ctc.engine import CtcEngine
 from .augment import augmented
 from .ctc import ctc_loss
 
@@ -45,7 +45,7 @@ def cut_words(samples: Sequence[Sample], device: str = "auto") -> list[Sample]:
     return [word for word in words if word.ink.shape[1] > 3 and len(decompose(word.text)) <= LONGEST_WORD]
 
 
-def _words_of(line: Sample, aligner: CtcRecognizer, frames: Floats, scale: float) -> list[Sample]:
+def _words_of(line: Sample, aligner: CtcEngine, frames: Floats, scale: float) -> list[Sample]:
     classes, texts = aligner.alphabet.encode(line.text), line.text.split()
     places = forced_alignment(frames, classes)
     if places is None or not all(map(aligner.alphabet.encode, texts)):

@@ -1,46 +1,114 @@
-"""`marginalia correct`: takes the report's corrections back into the workspace as ground truth."""
+"""`marginalia correct`: puts a file of corrections into the workspace's corrected copies."""
 
 import json
-import logging
+import os
 from collections import defaultdict
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from ocrd_models.ocrd_page import PcGtsType, TextEquivType
+from ocrd_models import OcrdMets
+from ocrd_models.ocrd_page import PageType, PcGtsType, TextLineType, TextRegionType
 from ocrd_utils import MIMETYPE_PAGE, make_xml_id
 
-from ocrd_htrcore.page.documents import page_path, read_document, write_page
-from ocrd_htrcore.page.elements import outline_of, points_text, set_custom, text_regions_in
-from ocrd_htrcore.page.textlevels import rebuild_region, region_text
+from ocrd_htrcore.page.checked import Check, check_of, mark_unchecked, set_checked_text, time_of
+from ocrd_htrcore.page.documents import read_head, write_page
+from ocrd_htrcore.page.elements import outline_of, text_regions_in
+from ocrd_htrcore.page.grafting import graft_checked
+from ocrd_htrcore.page.metadata import add_item
+from ocrd_htrcore.page.textlevels import line_text, rebuild_region, region_text
+from ocrd_htrcore.page.xml import points_text
 from ocrd_htrcore.runtime.errors import InputError
-from ocrd_htrcore.runtime.files import read_text, write_atomically
+from ocrd_htrcore.runtime.files import read_text
 from ocrd_htrcore.text.normalization import clean
+from ocrd_htrcore.workspace.corrections import CORRECTING, RESULT_GROUP, is_read, read_copy
+from ocrd_htrcore.workspace.locking import editing_mets
+from ocrd_htrcore.workspace.mets import list_file, page_divs, page_path
 
-from .collection import Collection, page_files
+from .book import Book
 
 Corrections = dict[tuple[str, str], str]  # of one page: the text for each line id and outline
-_log = logging.getLogger(__name__)
 
 
-def take_corrections(file: Path, collection: Collection, group: str) -> int:
-    """Write each corrected page to `group`, over its earlier corrections. If a line does not match, write none."""
-    if group == collection.group or make_xml_id(group) != group:
-        raise InputError(f"-O {group}: needs a valid group name other than that of the input")
-    by_page, folder = _read(file), collection.file.parent
-    earlier, documents = page_files(collection.mets, folder, group), {}
-    for page, corrections in by_page.items():
-        if page not in collection.pages:
-            raise InputError(f"{file}: page {page} is not in group {collection.group} of {collection.file}")
-        source = earlier.get(page, collection.pages[page])
-        documents[page] = read_document(source, _log)
-        if missing := _apply(documents[page], corrections):
-            raise InputError(f"{file}: line {missing[0]} is not in {source}, or has changed since the report was made")
-    for page, document in documents.items():
-        name = page_path(group, make_xml_id(f"{group}_{page}"))
-        write_page(document, earlier.get(page, folder / name))
-        if page not in earlier:
-            collection.mets.add_file(group, ID=name.stem, pageId=page, mimetype=MIMETYPE_PAGE, local_filename=str(name))
-    write_atomically(collection.file, collection.mets.to_xml(xmllint=True))
-    return sum(map(len, by_page.values()))
+@dataclass
+class Intake:
+    """What became of a file's corrections."""
+
+    written: int = 0
+    conflicts: list[str] = field(default_factory=list)  # each says which line kept which newer text
+
+
+def take_corrections(file: Path, book: Book, group: str) -> Intake:
+    """Add them to the corrected copies in `group`. If a line is not in the book, none is written."""
+    check_target(book, group)
+    by_page, check, intake = _read(file), Check(time_of(file), is_from_file=True), Intake()
+    if unknown := [page for page in by_page if page not in book.pages]:
+        raise InputError(f"{file}: page {unknown[0]} is not in group {book.group} of {book.file}")
+    with editing_mets(book.file) as mets:
+        book, copies = Book.open(book.file, book.group), {}  # another writer may have been quicker
+        for page, corrections in by_page.items():
+            current = book.pages[page].current()
+            for (name, outline), text in corrections.items():
+                if (found := _line_at(name, outline, current.get_Page())) is None:
+                    raise InputError(
+                        f"{file}: line {name} is not on page {page}, or has changed since the report was made"
+                    )
+                if _correct(*found, text, check):
+                    intake.written += 1
+                else:
+                    kept = f"keeps the newer '{line_text(found[1])}'; the file has '{text}'"
+                    intake.conflicts.append(f"page {book.names[page]}, line {name}: {kept}")
+            copies[page] = current
+        for page, current in copies.items():
+            save_checked(current, page, book, group, mets)
+    return intake
+
+
+def check_target(book: Book, group: str) -> None:
+    is_reading = any(
+        file.group == group and file.path not in own.copies and is_read(read_head(file.path))
+        for own in book.pages.values()
+        for file in own.listed
+    )
+    if is_reading or group == RESULT_GROUP or make_xml_id(group) != group:
+        raise InputError(f"-O {group}: needs a valid group name other than that of a reading")
+    if set(OcrdMets(content=book.file.read_bytes()).physical_pages) != set(page_divs(book.mets)):
+        raise InputError(
+            f"{book.file}: is not in OCR-D's form; correct the workspace that 'marginalia run' makes of it"
+        )
+
+
+def save_checked(current: PcGtsType, page_id: str, book: Book, group: str, mets: OcrdMets) -> None:
+    """Put the checked lines of a page's current text into its corrected copy. Call it within `editing_mets`."""
+    versions = book.pages[page_id]
+    listed = next((file for file in versions.listed if file.group == group and file.is_page), None)
+    usual = book.folder / page_path(group, page_id)
+    former = next(filter(Path.exists, [listed.path, usual] if listed else [usual]), None)
+    # A result of format 1 may point at files of its input, which are not ours to change.
+    is_inside = former is not None and book.folder.resolve() in former.parent.resolve().joinpath(former.name).parents
+    target = former if former and is_inside else usual
+    if former:
+        document = read_copy(former)
+        graft_checked(current.get_Page(), document.get_Page())
+    else:
+        mark_unchecked((document := current).get_Page())
+    metadata = document.get_Metadata()
+    named = [item for item in metadata.MetadataItem if item.value == CORRECTING]
+    metadata.MetadataItem = [item for item in metadata.MetadataItem if item.value != CORRECTING]
+    if book.group == group and named:
+        metadata.add_MetadataItem(named[-1])
+    else:
+        add_item(
+            document, "processingStep", "recognition/post-correction", CORRECTING, {"parameters": {"group": book.group}}
+        )
+    write_page(document, target)
+    list_file(
+        mets,
+        group,
+        listed.id if listed else target.stem,
+        page_id,
+        MIMETYPE_PAGE,
+        Path(os.path.relpath(target, book.folder)),
+    )
 
 
 def _read(file: Path) -> dict[str, Corrections]:
@@ -63,15 +131,21 @@ def _read(file: Path) -> dict[str, Corrections]:
     return by_page
 
 
-def _apply(document: PcGtsType, corrections: Corrections) -> list[str]:
-    """Returns the ids of the lines that were not found."""
-    open_lines = dict(corrections)
-    for region, _ in text_regions_in(document.get_Page()):
-        before, count = region_text(region), len(open_lines)
-        for line in region.TextLine:
-            if (text := open_lines.pop((line.id, points_text(outline_of(line).astype(int))), None)) is not None:
-                line.TextEquiv, line.Word = [TextEquivType(index=0, Unicode=text)], []
-                set_custom(line, "htrmix", {})
-        if len(open_lines) < count:
-            rebuild_region(region, before, overwrite=False)
-    return [line for line, _ in open_lines]
+def _line_at(name: str, outline: str, page: PageType) -> tuple[TextRegionType, TextLineType] | None:
+    """The outline tells the line, since reading a page again may give it another id."""
+    lines = ((region, line) for region, _ in text_regions_in(page) for line in region.TextLine)
+    found = [pair for pair in lines if points_text(outline_of(pair[1]).astype(int)) == outline]
+    return min(found, key=lambda pair: pair[1].id != name, default=None)
+
+
+def _correct(region: TextRegionType, line: TextLineType, text: str, check: Check) -> bool:
+    """False if the line keeps another text. A file does not date its lines, so it only beats an older file."""
+    if former := check_of(line):
+        if line_text(line) == text:
+            return True
+        if not former.is_from_file or former.time > check.time:
+            return False
+    before = region_text(region)
+    set_checked_text(line, text, check)
+    rebuild_region(region, before, overwrite=False)
+    return True

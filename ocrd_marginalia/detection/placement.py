@@ -1,8 +1,8 @@
 """Puts detections into a PAGE without disturbing the layout that it has."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-import numpy as np
 import shapely
 from ocrd_models.ocrd_page import (
     BorderType,
@@ -16,13 +16,13 @@ from ocrd_models.ocrd_page import (
 )
 
 from ocrd_htrcore.arrays import Points
-from ocrd_htrcore.geometry.boxes import bounds, gaps
 from ocrd_htrcore.geometry.outlines import as_area, fit_outlines, only_area
 from ocrd_htrcore.page.elements import (
     Identifiers,
     area_of,
     content_area,
     coords,
+    is_note,
     outline_of,
     regions_in,
     scan_area,
@@ -30,21 +30,31 @@ from ocrd_htrcore.page.elements import (
 )
 from ocrd_htrcore.page.order import enter_reading_order
 
+from ..layout.anchors import BODY_TYPES, anchors_of, links_in
+from ..layout.marking import MARK_TYPE, marks_in
 from ..layout.order import reading_sequence
 from .classes import NOTES, Detection, Kind
 
 _PRODUCTIONS = {Kind.HANDWRITTEN: "handwritten-cursive", Kind.PRINTED: "printed"}
 _TYPES = {Kind.TEXT: "paragraph", Kind.PAGE_NUMBER: "page-number", Kind.HEADER: "header", Kind.CATCHWORD: "catch-word"}
-_BODY_TYPES = None, "paragraph", "other", "floating"  # what layout analysis says when it knows no better
 
-_MARK_TYPE = "handwritten-annotation"
 
 Outlined = tuple[Detection, Points]
 
 
-def marks_in(page: PageType) -> list[GraphicRegionType]:
-    regions = (region for region, _ in regions_in(page))
-    return [region for region in regions if isinstance(region, GraphicRegionType) and region.type_ == _MARK_TYPE]
+@dataclass(frozen=True)
+class OverlapSettings:
+    """How a find is weighed against the layout that a page has. All are shares of an area."""
+
+    part: float = 0.6  # a region that lies so far inside a note is a part of it
+    loose_region: float = 0.4  # a region is a note drawn loosely if so much of it lies inside the note
+    loose_note: float = 0.7  # and it holds so much of the note
+    least_free: float = 0.65  # of a new note must lie outside existing lines and notes
+    least_inside: float = 0.5  # of a text block must lie inside the Border; else it is the facing page's
+    same_mark: float = 0.5  # a mark that known ones cover so far is one of them
+
+
+_OVERLAP = OverlapSettings()
 
 
 def place_show_through(page: PageType, outline: Points) -> None:
@@ -64,7 +74,7 @@ def place(page: PageType, found: Sequence[Outlined]) -> int:
         area = only_area(as_area(outline).intersection(scan_area(page)))
         twins = [region for region in existing if _is_twin(area_of(region, page), area)]
         for region in twins:
-            if region.type_ in (*_BODY_TYPES, "marginalia"):
+            if region.type_ in BODY_TYPES or is_note(region):
                 region.type_, region.production = "marginalia", region.production or _PRODUCTIONS[note.kind]
                 notes.append(region)
         if (fitted := _unclaimed(outline, area, twins, existing, page)) is not None:
@@ -93,7 +103,7 @@ def _add_body(page: PageType, found: list[Outlined], ids: Identifiers) -> None:
     for kinds in (Kind.PAGE_NUMBER, Kind.HEADER), (Kind.TEXT,), (Kind.CATCHWORD,):
         for item, outline in _in_sequence([pair for pair in found if pair[0].kind in kinds], page):
             fitted = fit_outlines([outline], frame)[0]
-            if fitted is not None and as_area(fitted).area > as_area(outline).area / 2:
+            if fitted is not None and as_area(fitted).area > _OVERLAP.least_inside * as_area(outline).area:
                 page.add_TextRegion(
                     TextRegionType(id=ids.new("text"), type_=_TYPES[item.kind], Coords=coords(fitted, item.confidence))
                 )
@@ -104,10 +114,8 @@ def _add_marks(page: PageType, found: list[Outlined], ids: Identifiers) -> list[
     known, added = shapely.union_all([area_of(mark, page) for mark in marks_in(page)]), []
     for mark, outline in _in_sequence(found, page):
         fitted = fit_outlines([outline], scan_area(page))[0]
-        if fitted is not None and as_area(fitted).intersection(known).area < as_area(fitted).area / 2:
-            added.append(
-                GraphicRegionType(id=ids.new("mark"), type_=_MARK_TYPE, Coords=coords(fitted, mark.confidence))
-            )
+        if fitted is not None and as_area(fitted).intersection(known).area < _OVERLAP.same_mark * as_area(fitted).area:
+            added.append(GraphicRegionType(id=ids.new("mark"), type_=MARK_TYPE, Coords=coords(fitted, mark.confidence)))
             page.add_GraphicRegion(added[-1])
     return added
 
@@ -115,7 +123,9 @@ def _add_marks(page: PageType, found: list[Outlined], ids: Identifiers) -> list[
 def _is_twin(region: shapely.Geometry, note: shapely.Geometry) -> bool:
     """Whether an existing region is this note, or a part of it."""
     shared = region.intersection(note).area
-    return shared > 0.6 * region.area or (shared > 0.4 * region.area and shared > 0.7 * note.area)
+    return shared > _OVERLAP.part * region.area or (
+        shared > _OVERLAP.loose_region * region.area and shared > _OVERLAP.loose_note * note.area
+    )
 
 
 def _unclaimed(
@@ -124,35 +134,23 @@ def _unclaimed(
     """The note's outline less what existing lines and twins cover; None if they cover much of it."""
     near = [region for region in existing if area_of(region, page).intersects(area)]
     claims = [area_of(part, page) for part in (*twins, *(line for region in near for line in region.TextLine))]
-    claims += [area_of(region, page) for region in near if region.type_ == "marginalia"]
+    claims += [area_of(region, page) for region in near if is_note(region)]
     free = area.difference(shapely.union_all(claims))
-    return fit_outlines([outline], free)[0] if free.area > 0.65 * area.area else None
+    return fit_outlines([outline], free)[0] if free.area > _OVERLAP.least_free * area.area else None
 
 
 def _link(page: PageType, notes: list[TextRegionType], ids: Identifiers) -> dict[str, str]:
-    """Relate each note to the text region that it stands beside, and return their ids."""
-    body = [region for region, _ in text_regions_in(page) if region.type_ != "marginalia" and len(outline_of(region))]
-    body = [region for region in body if region.type_ in _BODY_TYPES] or body
-    relations = page.Relations.Relation if page.Relations else []
-    anchors = {
-        r.SourceRegionRef.regionRef: r.TargetRegionRef.regionRef
-        for r in relations
-        if r.SourceRegionRef and r.TargetRegionRef
-    }
-    upright = round((page.orientation or 0) / 90) % 2 == 0
-    weights = np.array((1, 4) if upright else (4, 1))  # beside counts as nearer than above
-    for note in notes if body else []:
-        if note.id not in anchors:
-            box = bounds(outline_of(note))
-            distances = [gaps(box, bounds(outline_of(region))) for region in body]
-            nearest = body[int(np.argmin([np.maximum(gap, 0) @ weights + gap @ weights / 20 for gap in distances]))]
-            anchors[note.id] = nearest.id
-            source, target = RegionRefType(regionRef=note.id), RegionRefType(regionRef=nearest.id)
-            relations.append(
-                RelationType(id=ids.new("link"), type_="link", SourceRegionRef=source, TargetRegionRef=target)
-            )
-            page.Relations = RelationsType(Relation=relations)
-    return {note.id: anchors[note.id] for note in notes if note.id in anchors}
+    """Relate each note to its anchor, and return their ids."""
+    anchors, linked = anchors_of(notes, page), links_in(page)
+    for note, anchor in anchors.items():
+        if note not in linked:
+            ends = {
+                "SourceRegionRef": RegionRefType(regionRef=note),
+                "TargetRegionRef": RegionRefType(regionRef=anchor),
+            }
+            page.Relations = page.Relations or RelationsType()
+            page.Relations.add_Relation(RelationType(id=ids.new("link"), type_="link", **ends))
+    return anchors
 
 
 def _widen_border(page: PageType, added: Sequence[TextRegionType | GraphicRegionType]) -> None:

@@ -13,7 +13,6 @@ from ocrd_htrcore.geometry.boxes import box_area, box_iou, shared_area
 from ocrd_htrcore.networks.inference import prepare_for_inference
 from ocrd_htrcore.networks.store import StoredModel
 from ocrd_htrcore.runtime.errors import InputError
-from ocrd_htrcore.runtime.tuning import keep_freed_memory
 
 from .classes import NOTES, PEN, Detection, Kind
 from .inspector import Inspector, load_inspector
@@ -41,15 +40,14 @@ def load_network(model: StoredModel | Path) -> PageNetwork:
     return network
 
 
-class Detector:
+class DetectorStages:
     def __init__(self, network: PageNetwork, inspector: Inspector | None, device: torch.device) -> None:
-        keep_freed_memory()
         self._network = network.to(device, memory_format=torch.channels_last).eval()
         self.inspector = inspector
         self.threshold = _CALIBRATED_THRESHOLD if inspector else _BOXES_THRESHOLD  # where none is given
 
     @classmethod
-    def load(cls, model: StoredModel | Path, device: torch.device) -> "Detector":
+    def load(cls, model: StoredModel | Path, device: torch.device) -> "DetectorStages":
         network, stages = load_network(model), load_inspector(model)
         if isinstance(network, CompactDetector):
             network.backbone = prepare_for_inference(network.backbone, device)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
-from ocrd_htrcore.page.elements import points_text
+from ocrd_htrcore.page.xml import points_text
 
 from ..layout.content import Mark, Page, Region
 
@@ -21,7 +21,7 @@ def canvas(page: Page, base: str) -> Resource:
     if media_type := mimetypes.guess_type(page.image)[0]:
         image["format"] = media_type
     painting = {"id": f"{name}/scan/1", "type": "Annotation", "motivation": "painting", "body": image, "target": name}
-    result = {"id": name, "type": "Canvas", "label": {"none": [page.id]}, **size}
+    result = {"id": name, "type": "Canvas", "label": {"none": [page.name]}, **size}
     result["items"] = [{"id": f"{name}/scan", "type": "AnnotationPage", "items": [painting]}]
     if notes := [_note(note, name) for note in page.notes] + [_mark(mark, name) for mark in page.marks]:
         result["annotations"] = [{"id": f"{name}/notes", "type": "AnnotationPage", "items": notes}]

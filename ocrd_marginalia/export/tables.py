@@ -6,30 +6,30 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from ocrd_htrcore.page.elements import points_text
+from ocrd_htrcore.page.xml import points_text
 
 from ..layout.content import Page
 
-FIELDS = "page", "image", "id", "outline", "kind", "text", "confidence", "detection_confidence", "passage"
+FIELDS = "page", "image", "id", "outline", "kind", "text", "confidence", "detection_confidence", "passage", "page_name"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
-Record = dict[str, Any]
+Row = dict[str, Any]
 
 
-def records(page: Page) -> list[Record]:
-    own = FIELDS[FIELDS.index("id") :]
+def records(page: Page) -> list[Row]:
+    own = FIELDS[FIELDS.index("id") : FIELDS.index("page_name")]
     notes = [{name: getattr(note, name) for name in own} for note in page.notes]
     unread = {"kind": "mark", "text": "", "confidence": None}
     marks = [{name: unread[name] if name in unread else getattr(mark, name) for name in own} for mark in page.marks]
-    return [{"page": page.id, "image": page.image} | record for record in notes + marks]
+    return [{"page": page.id, "image": page.image} | record | {"page_name": page.name} for record in notes + marks]
 
 
-def as_json_lines(pages: Sequence[list[Record]]) -> bytes:
+def as_json_lines(pages: Sequence[list[Row]]) -> bytes:
     lines = (json.dumps(r | {"outline": r["outline"].tolist()}, ensure_ascii=False) for page in pages for r in page)
     return "".join(f"{line}\n" for line in lines).encode()
 
 
-def as_csv(pages: Sequence[list[Record]]) -> bytes:
+def as_csv(pages: Sequence[list[Row]]) -> bytes:
     """With a byte order mark, without which Excel does not take it for UTF-8."""
     writer = csv.DictWriter(stream := io.StringIO(), FIELDS)
     writer.writeheader()

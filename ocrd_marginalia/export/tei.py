@@ -1,5 +1,6 @@
 """A TEI document: the running text, with each note and pen mark after the line that it stands beside."""
 
+import re
 from collections.abc import Sequence
 from urllib.parse import quote
 
@@ -7,9 +8,10 @@ from lxml import etree
 from lxml.builder import ElementMaker
 from ocrd_utils import make_xml_id
 
-from ocrd_htrcore.page.elements import points_text
+from ocrd_htrcore.geometry.outlines import upright_box
+from ocrd_htrcore.page.xml import points_text
 
-from ..layout.content import Mark, Page, Region, upright_box
+from ..layout.content import Mark, Page, Region
 
 _NAMESPACE = "http://www.tei-c.org/ns/1.0"
 _ID = "{http://www.w3.org/XML/1998/namespace}id"
@@ -20,15 +22,19 @@ def page_parts(page: Page) -> tuple[bytes, bytes]:
     """The page's surface and its text, serialised so that they can leave a worker."""
     name = make_xml_id(page.id)
     size = {"ulx": "0", "uly": "0", "lrx": str(page.width), "lry": str(page.height)}
-    surface = _TEI.surface({_ID: name} | size, _TEI.graphic(url=quote(page.image, "/:")))
+    surface = _TEI.surface({_ID: name, "n": page.name} | size, _TEI.graphic(url=quote(page.image, "/:")))
     for zone in page.regions + page.marks:
         surface.append(_TEI.zone({_ID: f"{name}.{zone.id}"}, points=points_text(zone.outline)))
-    text = _TEI.div(_TEI.pb(facs=f"#{name}", n=page.id), type="page")
+    text = _TEI.div(_TEI.pb(facs=f"#{name}", n=page.name), type="page")
     for region in page.regions:
         if not region.is_note:
             notes = [note for note in page.notes if note.anchor is region]
             text.append(
-                _TEI.ab(*_content(region, notes, page.marks, name), type=region.kind, facs=f"#{name}.{region.id}")
+                _TEI.ab(
+                    *_content(region, notes, page.marks, name),
+                    type=re.sub(r"\s+", "-", region.kind),
+                    facs=f"#{name}.{region.id}",
+                )
             )
         elif not region.anchor:
             text.append(_note(region, page.marks, name))
@@ -60,7 +66,8 @@ def _note(note: Region, marks: list[Mark], page: str) -> etree._Element:
 
 
 def _mark(mark: Mark, page: str) -> etree._Element:
-    return _TEI.note(*[_TEI.quote(mark.passage)] * bool(mark.passage), type="mark", facs=f"#{page}.{mark.id}")
+    quotes = [_TEI.quote(mark.passage)] if mark.passage else []
+    return _TEI.note(*quotes, type="mark", facs=f"#{page}.{mark.id}")
 
 
 def _place(note: Region) -> str:

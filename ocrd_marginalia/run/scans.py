@@ -1,116 +1,114 @@
-"""Finds the pages in images, folders and PDFs, and saves each as an image that every OCR-D tool reads alike."""
+"""Finds the pages in images, folders and PDFs, and brings each in as an image that every OCR-D tool reads alike."""
 
+import os
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import pypdfium2
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image
 
-from ocrd_htrcore.imaging.files import IMAGE_SUFFIXES, check_size, full_frames, open_image, to_grey
+from ocrd_htrcore.imaging.files import NoImage, image_suffixes, open_image, page_frames
+from ocrd_htrcore.imaging.scan import Scan, is_undecoded_negative
 from ocrd_htrcore.runtime.errors import InputError
-from ocrd_htrcore.runtime.files import atomic_file, write_atomically
+from ocrd_htrcore.runtime.files import atomic_file, copy_atomically, walk
+
+from ..book.record import RECORD
+from ..web.report import STAMP
+from .pdf import is_pdf, page_count, render_page
 
 MAX_PAGES_PER_FILE = 10_000
 _KEPT_FORMATS = {"JPEG": ".jpg", "MPO": ".jpg", "PNG": ".png", "TIFF": ".tif", "JPEG2000": ".jp2"}
-_PDF_DPI = 300  # for pages that are not one scan
+KEPT_SUFFIXES = tuple(set(_KEPT_FORMATS.values()))
+_RAW_AND_RARE = ".jxl", ".djvu", ".dng", ".cr2", ".cr3", ".nef", ".arw", ".eps"  # pictures that we cannot read
 
 
 @dataclass(frozen=True)
-class Scan:
+class ScanFile:
+    """One page of the input."""
+
     file: Path
-    frame: int | None = None  # in a PDF or a TIFF of several pages
+    folders: tuple[str, ...] = ()  # between the input and the file
+    number: int | None = None  # in a file of several pages, from 0
+    frame: int | None = None  # where `open_image` finds that page
 
     @property
     def name(self) -> str:
-        return self.file.stem if self.frame is None else f"{self.file.stem}-{self.frame + 1:04}"
+        return self.file.stem if self.number is None else f"{self.file.stem}-{self.number + 1:04}"
+
+    def decode(self) -> tuple[Scan, str | None]:
+        """The upright scan; and the suffix under which the file can be copied as it is, if it can."""
+        if is_pdf(self.file):
+            return Scan.of(render_page(self.file, self.number or 0)), None
+        with open_image(self.file, self.frame) as image:
+            is_plain = self.number is None and image.getexif().get(ExifTags.Base.Orientation, 1) == 1
+            is_plain &= not is_undecoded_negative(image)
+            return Scan.of(image, upright=True), _KEPT_FORMATS.get(image.format or "") if is_plain else None
+
+    def save(self, scan: Scan, suffix: str | None, stem: Path) -> Path:
+        """With what `decode` gave."""
+        target = stem.with_name(stem.name + (suffix or ".png"))
+        if suffix:
+            copy_atomically(self.file, target)
+        else:
+            pixels = scan.grey > 0 if scan.is_bitonal else scan.colour if scan.colour_scale == 1 else scan.grey
+            with atomic_file(target) as stream:
+                Image.fromarray(pixels).save(stream, "PNG", compress_level=1)
+        return target
 
 
-def find_scans(inputs: Sequence[Path], output: Path) -> list[Scan]:
-    scans: list[Scan] = []
+def find_scans(inputs: Sequence[Path], output: Path) -> tuple[list[ScanFile], list[str]]:
+    """The pages, and the files and folders that were skipped, each with the cause."""
+    scans: dict[tuple[str, int | None], ScanFile] = {}
+    skipped: list[str] = []
+
+    def is_input(folder: Path) -> bool:
+        if folder.resolve() == output.resolve():
+            return False
+        if kind := _kind_of_output(folder):
+            skipped.append(f"{folder}: is a {kind}")
+        return not kind
+
     for path in inputs:
         if not path.exists():
             raise InputError(f"{path}: no such file or folder")
-        files = _files_in(path, output) if path.is_dir() else [path]
-        if not files:
+        if path.is_dir() and (kind := _kind_of_output(path)):
+            raise InputError(f"{path}: is a {kind}, not a folder of scans")
+        found = []
+        for file in sorted(walk(path, is_input), key=_natural_order) if path.is_dir() else [path]:
+            if pages := _pages_of(file, file.relative_to(path).parts[:-1], is_named=file == path):
+                found += pages
+            else:
+                skipped.append(f"{file}: neither an image nor a PDF")
+        if not found:
             raise InputError(f"{path}: holds no image or PDF")
-        scans += [scan for file in files for scan in _pages_of(file.resolve())]
-    return scans
+        for scan in found:
+            scans.setdefault((os.path.abspath(scan.file), scan.number), scan)
+    return list(scans.values()), skipped
 
 
-def _files_in(folder: Path, output: Path) -> list[Path]:
-    """In natural order, so that page 2 comes before page 10."""
-    files = [
-        file
-        for file in folder.rglob("*")
-        if file.suffix.lower() in (*IMAGE_SUFFIXES, ".pdf")
-        and not any(part.startswith(".") for part in file.relative_to(folder).parts)
-        and output.resolve() not in file.resolve().parents
-        and file.is_file()
-    ]
-    return sorted(files, key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(file).lower()))
+def _kind_of_output(folder: Path) -> str:
+    """Empty unless one of our commands wrote it."""
+    return "result of ours" if (folder / RECORD).exists() else "report of ours" if (folder / STAMP).exists() else ""
 
 
-def _pages_of(file: Path) -> list[Scan]:
+def _natural_order(file: Path) -> str:
+    """Page 2 comes before page 10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(file).lower())
+
+
+def _pages_of(file: Path, folders: tuple[str, ...], is_named: bool) -> list[ScanFile]:
+    """A damaged scan counts as one page: it fails again in its turn, and then costs only itself."""
+    should_be_scan = is_named or file.suffix.lower() in (*image_suffixes(), *_RAW_AND_RARE, ".pdf")
+    if not file.is_file():
+        return [ScanFile(file, folders)] if should_be_scan and not file.exists() else []
     try:
-        if file.suffix.lower() == ".pdf":
-            with _open_pdf(file) as pdf:
-                frames = list(range(len(pdf)))
-        else:
-            with open_image(file) as image:
-                frames = full_frames(image, MAX_PAGES_PER_FILE + 1)
-            if frames == [0]:
-                return [Scan(file)]
-    except InputError:
-        return [Scan(file)]  # it fails again in its turn, and then costs only itself
+        if is_pdf(file):
+            frames: list[int | None] = [None] * page_count(file)
+        elif len(frames := list(page_frames(file, MAX_PAGES_PER_FILE + 1))) == 1:
+            return [ScanFile(file, folders)]
+    except InputError as error:
+        return [ScanFile(file, folders)] if should_be_scan or not isinstance(error, NoImage) else []
     if len(frames) > MAX_PAGES_PER_FILE:
         raise InputError(f"{file}: has more than the limit of {MAX_PAGES_PER_FILE:,} pages")
-    return [Scan(file, frame) for frame in frames]
-
-
-@contextmanager
-def _open_pdf(file: Path) -> Iterator[pypdfium2.PdfDocument]:
-    try:
-        with pypdfium2.PdfDocument(file) as pdf:
-            yield pdf
-    except pypdfium2.PdfiumError as error:
-        raise InputError(f"{file}: cannot read the PDF: {error}") from None
-
-
-def save_scan(scan: Scan, stem: Path) -> Path:
-    """A plain image is copied as it is; a turned one, or a page of a larger file, becomes a PNG."""
-    if scan.file.suffix.lower() == ".pdf":
-        return _save_png(_render(scan), stem)
-    with open_image(scan.file) as image:
-        image.seek(scan.frame or 0)
-        check_size(image.width, image.height, str(scan.file))
-        turned = image.getexif().get(ExifTags.Base.Orientation, 1) != 1
-        if scan.frame is None and not turned and (suffix := _KEPT_FORMATS.get(image.format or "")):
-            write_atomically(stem.with_suffix(suffix), scan.file.read_bytes())
-            return stem.with_suffix(suffix)
-        return _save_png(ImageOps.exif_transpose(image), stem)
-
-
-def _save_png(image: Image.Image, stem: Path) -> Path:
-    if image.mode not in ("1", "L", "LA", "P", "RGB", "RGBA", "I;16"):
-        image = image.convert("RGB") if image.mode in ("CMYK", "YCbCr") else Image.fromarray(to_grey(image))
-    with atomic_file(stem.with_suffix(".png")) as stream:
-        image.save(stream, "PNG", compress_level=1)
-    return stem.with_suffix(".png")
-
-
-def _render(scan: Scan) -> Image.Image:
-    """At the resolution of the scan that fills the page."""
-    with _open_pdf(scan.file) as pdf:
-        page = pdf[scan.frame or 0]
-        width, height = page.get_size()
-        scales = []
-        for picture in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]):
-            (left, bottom, right, top), (columns, rows) = picture.get_bounds(), picture.get_px_size()
-            if (area := (right - left) * (top - bottom)) > width * height / 2:
-                scales.append((columns * rows / area) ** 0.5)
-        scale = max(scales, default=_PDF_DPI / 72) * (1 - 1e-6)  # the renderer rounds sizes up
-        check_size(round(width * scale), round(height * scale), f"{scan.file}, page {(scan.frame or 0) + 1}")
-        return page.render(scale=scale).to_pil()
+    return [ScanFile(file, folders, number, frame) for number, frame in enumerate(frames)]

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from ocrd_htrcore.arrays import Pixels, Points
-from ocrd_htrcore.page.layout import parse_points
+from ocrd_htrcore.page.xml import parse_points
 
 # The course of the pen through each letter: x to the right, y up from the baseline, in tenths of the x-height.
 # A doubled point makes a corner. After a bar the pen is lifted.

@@ -10,9 +10,9 @@ from PIL import Image, ImageDraw, ImageFont
 
 from ocrd_htrcore.arrays import Pixels
 from ocrd_htrcore.geometry.boxes import box_outline
-from ocrd_htrcore.page.layout import Line, Zone
 from ocrd_htrcore.runtime.errors import InputError
 
+from ..layout.content import Line, Region
 from .canvas import Canvas
 from .pen import write
 
@@ -34,8 +34,10 @@ _PITCH = 42
 
 @dataclass(frozen=True)
 class SamplePage:
+    """A drawn page with its ground truth."""
+
     grey: Pixels
-    zones: list[Zone]  # the text block, then the notes
+    zones: list[Region]  # the text block, then the notes
 
 
 def sample_page(number: int) -> SamplePage:
@@ -64,7 +66,7 @@ def sample_page(number: int) -> SamplePage:
 
 def _paste(
     canvas: Canvas, kind: str, rows: list[tuple[str, Pixels]], left: int, top: int, baseline: int, strength: float
-) -> Zone:
+) -> Region:
     lines, y = [], top
     for k, (text, ink) in enumerate(rows):
         canvas.paste(ink, left, y, strength)
@@ -72,7 +74,7 @@ def _paste(
         foot = np.array([(left, y + baseline), (right, y + baseline)], float)
         lines.append(Line(f"l{top}_{k}", box_outline(left, y, right, y + len(ink)), foot, text))
         y += len(ink)
-    return Zone(kind, box_outline(left, top, left + max(ink.shape[1] for _, ink in rows), y), lines)
+    return Region(kind, box_outline(left, top, left + max(ink.shape[1] for _, ink in rows), y), lines)
 
 
 def write_samples(folder: Path) -> list[Path]:

@@ -7,16 +7,15 @@ import numpy as np
 
 from ocrd_htrcore.geometry.boxes import bounds
 from ocrd_htrcore.groundtruth.sources import Source
-from ocrd_htrcore.imaging.files import read_colour
 from ocrd_htrcore.networks.store import StoredModel
 from ocrd_htrcore.runtime.console import progress_bar
 from ocrd_htrcore.runtime.devices import pick_device
 
 from ..detection.classes import NOTES, Detection, Kind
 from ..detection.scores import PageResult, paper_iou, summary
-from ..detection.stages import Detector
+from ..detection.stages import DetectorStages
 from .labels import zone_kind
-from .pages import is_note, iterate_pages
+from .pages import iterate_pages
 
 Figures = dict[str, dict[str, float | None]]
 
@@ -24,17 +23,13 @@ Figures = dict[str, dict[str, float | None]]
 def evaluate_detector(
     sources: Sequence[Source], model: StoredModel | Path, threshold: float | None, device: str
 ) -> Figures:
-    detector = Detector.load(model, pick_device(device))
+    detector = DetectorStages.load(model, pick_device(device))
     groups = {"all": NOTES, "handwritten": (Kind.HANDWRITTEN,), "printed": (Kind.PRINTED,)}
     results: dict[str, list[PageResult]] = {name: [] for name in groups}
     with progress_bar("detecting", None) as advance:
         for page in iterate_pages(sources, None):
-            truth = [
-                Detection(zone_kind(z, Kind.HANDWRITTEN), bounds(z.outline))
-                for z in page.zones
-                if is_note(z) and z.outline is not None
-            ]
-            scan = read_colour(page.image, size=page.size)
+            truth = [Detection(zone_kind(z, Kind.HANDWRITTEN), bounds(z.outline)) for z in page.zones if z.is_note]
+            scan = page.scan.colour
             candidates = detector.candidates(scan)
             settled = detector.detect(scan, 0, candidates)
             proposed = settled if detector.inspector else candidates

@@ -10,21 +10,20 @@ import shapely
 from ocrd_htrcore.arrays import Pixels, Points
 from ocrd_htrcore.geometry.boxes import bounds, box_area, gaps, joined, shared_area
 from ocrd_htrcore.geometry.outlines import baseline_pitch, fit_outlines
-from ocrd_htrcore.imaging.files import read_colour
 from ocrd_htrcore.imaging.pixels import darkness
-from ocrd_htrcore.page.layout import Zone
 
 from ..detection.classes import PEN, Detection, Kind, kind_named
+from ..layout.content import Region
 from ..synthesis.pages import LabelledPage, packed
-from .pages import AnnotatedPage, is_note
+from .pages import AnnotatedPage
 
 _DESCENT = 0.24  # of a printed line's height
 _SLIM = 0.012  # of the page's height; a zone so slim holds little but its mark
 
 
-def zone_kind(zone: Zone, unmarked_notes: Kind) -> Kind:
-    if not is_note(zone):
-        return kind_named(zone.kind or ("paragraph" if zone.lines else ""))
+def zone_kind(zone: Region, unmarked_notes: Kind) -> Kind:
+    if not zone.is_note:
+        return kind_named(zone.type or ("paragraph" if zone.lines else ""))
     if zone.production:
         return Kind.HANDWRITTEN if zone.production.startswith("handwritten") else Kind.PRINTED
     return unmarked_notes
@@ -33,9 +32,7 @@ def zone_kind(zone: Zone, unmarked_notes: Kind) -> Kind:
 def label(page: AnnotatedPage, unmarked_notes: Kind, is_print: bool) -> LabelledPage:
     """`unmarked_notes` is the kind of the notes that have no `production`."""
     objects = [
-        Detection(zone_kind(zone, unmarked_notes), bounds(zone.outline), outline=zone.outline)
-        for zone in page.zones
-        if zone.outline is not None
+        Detection(zone_kind(zone, unmarked_notes), bounds(zone.outline), outline=zone.outline) for zone in page.zones
     ]
     objects = [found for found in objects if (found.box[2:] - found.box[:2]).min() >= 3]
     blocks = _columns([found for found in objects if found.kind == Kind.TEXT], 0.025 * len(page.grey))
@@ -46,8 +43,7 @@ def label(page: AnnotatedPage, unmarked_notes: Kind, is_print: bool) -> Labelled
     productions = {zone.production for zone in page.zones if zone_kind(zone, Kind.UNKNOWN) == Kind.TEXT}
     is_print = is_print or productions == {"printed"} or any(found.kind == Kind.PRINTED for found in objects)
     is_manuscript = not is_print and bool(productions) and all(own.startswith("handwritten") for own in productions)
-    size = page.grey.shape[::-1]
-    scan = packed(cv2.resize(read_colour(page.image, max(size), page.size), size, interpolation=cv2.INTER_AREA))
+    scan = packed(page.scan.colour)
     baselines = _running_lines(page)
     objects += _unlabelled_text(page, objects)
     return LabelledPage(page.book, scan, objects, is_print, is_manuscript, baselines, baseline_pitch(baselines))
@@ -58,10 +54,10 @@ def _running_lines(page: AnnotatedPage) -> list[Points]:
     baselines = []
     for line in (line for zone in page.zones if zone_kind(zone, Kind.UNKNOWN) == Kind.TEXT for line in zone.lines):
         baseline = line.baseline
-        if baseline is None and line.outline is not None:
+        if baseline is None:
             left, top, right, bottom = bounds(line.outline)
             baseline = np.array([(x, bottom - _DESCENT * (bottom - top)) for x in (left, right)])
-        if baseline is not None and not re.search("interlinear|handwritten|dropcapital", line.kind.lower()):
+        if not re.search("interlinear|handwritten|dropcapital", line.type.lower()):
             width, height = np.ptp(baseline, axis=0)
             baselines += [baseline[np.argsort(baseline[:, 0])].astype(float)] if width > 5 * height + 8 else []
     return baselines

@@ -1,7 +1,7 @@
 """Trains the line finder on pages with baselines."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -13,16 +13,17 @@ from torch.nn import functional
 from ocrd_htrcore.arrays import Pixels, Points
 from ocrd_htrcore.geometry.outlines import band_around, baseline_pitch, transform
 from ocrd_htrcore.groundtruth.sources import Source
+from ocrd_htrcore.imaging.scan import Scan
 from ocrd_htrcore.networks.store import StoredModel
-from ocrd_htrcore.page.layout import Layout
 from ocrd_htrcore.training.checkpoints import checkpoint_file
 from ocrd_htrcore.training.loop import Plan, fit
 
 from ..catalog import LINE_FINDER
 from ..contrast import as_batch, normalize_contrast
+from ..layout.content import Region
 from ..segmentation.network import CELL, LIFT, MULTIPLE, USUAL_SIZE, LineNet
 from ..segmentation.view import warp
-from .pages import AnnotatedPage, is_note, iterate_pages
+from .pages import AnnotatedPage, iterate_pages
 from .saving import save_trained
 from .wear import wear
 
@@ -39,7 +40,7 @@ class _Line:
 
 
 def train_line_finder(sources: Sequence[Source], base: StoredModel | None, plan: Plan, output: Path) -> None:
-    pages = list(iterate_pages(sources, 1700, per_book=8, wanted=_has_baselines))
+    pages = [replace(page, scan=Scan(page.grey)) for page in iterate_pages(sources, 1700, 8, _has_baselines)]
     torch.manual_seed(plan.seed)
     network = LineNet()
     if base:
@@ -56,9 +57,9 @@ def train_line_finder(sources: Sequence[Source], base: StoredModel | None, plan:
     save_trained(network, description, purpose, output)
 
 
-def _has_baselines(layout: Layout) -> bool:
-    complete = [line for line in layout.lines if line.baseline is not None and line.outline is not None]
-    return len(complete) > 0.9 * len(layout.lines)
+def _has_baselines(zones: list[Region]) -> bool:
+    lines = [line for zone in zones for line in zone.lines]
+    return sum(line.baseline is not None for line in lines) > 0.9 * len(lines)
 
 
 def _lines_of(page: AnnotatedPage) -> list[_Line]:
@@ -68,20 +69,20 @@ def _lines_of(page: AnnotatedPage) -> list[_Line]:
             (
                 line.baseline,
                 cv2.contourArea(line.outline) / max(cv2.arcLength(line.baseline, False), 1),
-                line.kind.lower(),
+                line.type.lower(),
             )
             for line in zone.lines
-            if line.baseline is not None and line.outline is not None and not line.kind.lower().startswith("drop")
+            if line.baseline is not None and not line.type.lower().startswith("drop")
         ]
         for is_gloss in False, True:
             group = [
                 (baseline, thickness) for baseline, thickness, kind in usable if kind.startswith("interlin") == is_gloss
             ]
-            if group and not zone.kind.lower().startswith("drop"):
+            if group and not zone.type.lower().startswith("drop"):
                 usual = float(np.median([thickness for _, thickness in group]))
                 pitch = baseline_pitch([baseline for baseline, _ in group]) if len(group) > 2 else usual
                 size = float(np.clip(pitch, 0.6 * usual, 1.1 * usual)) * (0.6 if is_gloss else 1)
-                lines += [_Line(baseline, size, is_note(zone)) for baseline, _ in group if size > 4]
+                lines += [_Line(baseline, size, zone.is_note) for baseline, _ in group if size > 4]
     return lines
 
 
@@ -158,7 +159,7 @@ def _targets(page: AnnotatedPage, lines: list[_Line], matrix: Points) -> tuple[P
 
     for zone in sorted(page.zones, key=lambda zone: not zone.lines):
         if zone.outline is not None:
-            is_text = zone.kind.lower().startswith(
+            is_text = zone.type.lower().startswith(
                 ("main", "margin", "numb", "runn", "quire", "para", "page-n", "title", "table")
             )
             fill(weight, transform(zone.outline, matrix), 0 if is_text and not zone.lines else 1)

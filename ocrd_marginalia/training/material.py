@@ -9,10 +9,10 @@ import numpy as np
 from ocrd_htrcore.groundtruth.lines import import_lines
 from ocrd_htrcore.groundtruth.samples import SAMPLE_HEIGHT, Sample
 from ocrd_htrcore.groundtruth.sources import Source
-from ocrd_htrcore.page.layout import Layout
 from ocrd_htrcore.text.normalization import Normalization
 
 from ..detection.classes import Kind
+from ..layout.content import Region
 from ..synthesis.ink import InkBank
 from ..synthesis.pages import LabelledPage
 from ..synthesis.pen import LETTERS, write
@@ -46,6 +46,6 @@ def drawn_hand() -> InkBank:
     return InkBank(samples)
 
 
-def _is_no_title_page(layout: Layout) -> bool:
+def _is_no_title_page(zones: list[Region]) -> bool:
     """Title pages often carry inscriptions that nobody labelled."""
-    return not any(zone.kind.lower().startswith("title") for zone in layout.zones)
+    return not any(zone.type.lower().startswith("title") for zone in zones)

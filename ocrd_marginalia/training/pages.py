@@ -9,49 +9,67 @@ from pathlib import Path
 import numpy as np
 
 from ocrd_htrcore.arrays import Pixels, Points
-from ocrd_htrcore.groundtruth.sources import Source, UnusablePage, image_of, load_scan, manuscripts_in
-from ocrd_htrcore.page.formats import read_layout
-from ocrd_htrcore.page.layout import Layout, Zone
+from ocrd_htrcore.groundtruth.annotations import Annotation, UnusablePage, annotation_of, pages_in
+from ocrd_htrcore.groundtruth.boxfiles import COCO, LABELME
+from ocrd_htrcore.groundtruth.finding import Entry, manuscripts_in
+from ocrd_htrcore.groundtruth.sources import Source
+from ocrd_htrcore.imaging.pixels import rescale
+from ocrd_htrcore.imaging.scan import Scan
+from ocrd_htrcore.page.elements import regions_in
 from ocrd_htrcore.runtime.console import say
 from ocrd_htrcore.runtime.errors import InputError
 from ocrd_htrcore.runtime.hardware import core_count
 
-from .boxfiles import read_box_file
+from ..detection.classes import is_known_kind
+from ..layout.content import Line, Region
+from ..layout.extraction import region_of
 
 _AT_ONCE = 16
 
 
 @dataclass(frozen=True)
 class AnnotatedPage:
+    """A scan with its regions of all kinds, both shrunk for training."""
+
     book: str
     image: Path
-    grey: Pixels
-    zones: list[Zone]  # in the pixels of `grey`
-    size: tuple[int, int]  # of the image, as the annotation gives it
+    scan: Scan
+    zones: list[Region]
+
+    @property
+    def grey(self) -> Pixels:
+        return self.scan.grey
+
+
+@dataclass(frozen=True)
+class _Unloaded:
+    book: str
+    image: Path
+    is_turned: bool
+    width: int
+    zones: list[Region]
 
 
 def iterate_pages(
     sources: Sequence[Source],
     longest: int | None,
     per_book: int | None = None,
-    wanted: Callable[[Layout], bool] = lambda layout: True,
+    wanted: Callable[[list[Region]], bool] = lambda zones: True,
 ) -> Iterator[AnnotatedPage]:
     """Pages shrunk to `longest` px. `per_book` limits those without notes, which are plenty."""
     loaded, skipped = 0, Counter[str]()
     for source in sources:
         with manuscripts_in(source, (".xml", ".json")) as books, ThreadPoolExecutor(core_count()) as pool:
             jobs = [
-                (book, layout)
-                for book, files in books.items()
-                for layout in _thinned([layout for layout in _layouts(files) if wanted(layout)], per_book)
+                page
+                for book, entries in books.items()
+                for page in _spaced(
+                    [page for page in _annotated(book, entries, skipped) if wanted(page.zones)], per_book
+                )
             ]
             for start in range(0, len(jobs), _AT_ONCE):
-                for page in pool.map(lambda job: _load(job[0], job[1], longest), jobs[start : start + _AT_ONCE]):
-                    if isinstance(page, str):
-                        skipped[page] += 1
-                    else:
-                        loaded += 1
-                        yield page
+                yield from pool.map(lambda job: _load(job, longest), jobs[start : start + _AT_ONCE])
+            loaded += len(jobs)
     summary = f"{loaded} pages" + "".join(f"; {count} skipped: {why}" for why, count in skipped.items())
     if sources and not loaded:
         raise InputError(f"{', '.join(str(source.path) for source in sources)}: no annotated page: {summary}")
@@ -59,40 +77,53 @@ def iterate_pages(
         say(summary)
 
 
-def is_note(zone: Zone) -> bool:
-    return zone.kind.lower().startswith(("margin", "commentary"))
+def zones_of(annotation: Annotation) -> list[Region]:
+    """In LabelMe and COCO, a label that names nothing else is a note; it is printed if it says so."""
+    zones = [region_of(region, angle) for region, angle in regions_in(annotation.page)]
+    if annotation.document.get_Metadata().Creator not in (LABELME, COCO):
+        return zones
+    return [
+        zone
+        if is_known_kind(zone.type)
+        else replace(
+            zone, type="marginalia", production="printed" if "print" in zone.type.lower() else "handwritten-cursive"
+        )
+        for zone in zones
+    ]
 
 
-def _layouts(files: list[Path]) -> Iterator[Layout]:
-    for file in files:
-        yield from read_box_file(file) if file.suffix.lower() == ".json" else filter(None, [read_layout(file)])
+def _annotated(book: str, entries: list[Entry], skipped: Counter[str]) -> Iterator[_Unloaded]:
+    for entry in entries:
+        for page in pages_in(entry):
+            try:
+                own = annotation_of(page, entry)
+            except UnusablePage as error:
+                skipped[str(error)] += 1
+            else:
+                yield _Unloaded(book, own.image, own.is_turned, own.page.imageWidth, zones_of(own))
 
 
-def _thinned(layouts: list[Layout], limit: int | None) -> list[Layout]:
-    plain = [layout for layout in layouts if not any(map(is_note, layout.zones))]
+def _spaced(pages: list[_Unloaded], limit: int | None) -> list[_Unloaded]:
+    """All that have notes, and up to `limit` of the others."""
+    plain = [page for page in pages if not any(zone.is_note for zone in page.zones)]
     step = -(-len(plain) // limit) if limit and plain else 1
-    return [layout for layout in layouts if any(map(is_note, layout.zones))] + plain[::step]
+    return [page for page in pages if any(zone.is_note for zone in page.zones)] + plain[::step]
 
 
-def _load(book: str, layout: Layout, longest: int | None) -> AnnotatedPage | str:
-    try:
-        grey, scale = load_scan(layout, longest)
-    except UnusablePage as error:
-        return str(error)
+def _load(page: _Unloaded, longest: int | None) -> AnnotatedPage:
+    pixels = Scan.read(page.image, page.is_turned, longest).colour
+    if longest and longest < max(pixels.shape):
+        pixels = rescale(pixels, longest / max(pixels.shape))
 
-    def scaled(points: Points | None, fewest: int) -> Points | None:
-        return (points * scale).astype(np.float32) if points is not None and len(points) >= fewest else None
+    def scaled(points: Points) -> Points:
+        return (points * pixels.shape[1] / page.width).astype(np.float32)
+
+    def scaled_line(line: Line) -> Line:
+        return replace(
+            line, outline=scaled(line.outline), baseline=None if line.baseline is None else scaled(line.baseline)
+        )
 
     zones = [
-        replace(
-            zone,
-            outline=scaled(zone.outline, 3),
-            lines=[
-                replace(line, outline=scaled(line.outline, 3), baseline=scaled(line.baseline, 2)) for line in zone.lines
-            ],
-        )
-        for zone in layout.zones
+        replace(zone, outline=scaled(zone.outline), lines=list(map(scaled_line, zone.lines))) for zone in page.zones
     ]
-    return AnnotatedPage(
-        book, image_of(layout) or layout.file, grey, zones, (round(layout.size[0]), round(layout.size[1]))
-    )
+    return AnnotatedPage(page.book, page.image, Scan(pixels), zones)

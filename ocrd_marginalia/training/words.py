@@ -9,9 +9,9 @@ import torch
 from ocrd_htrcore.groundtruth.samples import Sample
 from ocrd_htrcore.networks.store import StoredModel
 from ocrd_htrcore.training.loop import Plan
-from ocrd_htrmix.catalog.finding import WORD_SPLITTER
 from ocrd_htrmix.engines.ctc.network import WordNet
 from ocrd_htrmix.engines.ctc.words import SHAPES, shapes_of
+from ocrd_htrmix.engines.kinds import WORD_SPLITTER
 from ocrd_htrmix.training.stage import Stage, train_stage
 
 from .saving import save_trained

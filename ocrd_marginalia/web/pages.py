@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +10,15 @@ import cv2
 import numpy as np
 
 from ocrd_htrcore.arrays import Pixels, Points
-from ocrd_htrcore.imaging.files import read_colour
+from ocrd_htrcore.geometry.outlines import upright_box
 from ocrd_htrcore.imaging.pixels import rescale
-from ocrd_htrcore.page.elements import points_text
+from ocrd_htrcore.imaging.scan import Scan
+from ocrd_htrcore.page.xml import points_text
+from ocrd_htrcore.runtime.digests import state_of
 from ocrd_htrcore.runtime.files import read_text, write_atomically
+from ocrd_htrcore.workspace.corrections import PageVersions
 
-from ..layout.content import Line, Mark, Page, Region, upright_box
+from ..layout.content import Line, Mark, Page, Region
 from ..segmentation.view import warp
 
 FOLDER = "pages"
@@ -32,9 +36,30 @@ def data_file(site: Path, page_id: str) -> Path:
     return site / FOLDER / f"{key_of(page_id)}.js"
 
 
-def write_page_files(page: Page, scan_file: Path, site: Path) -> None:
-    side, stem = _SIDE if page.notes or page.marks else _SIDE // 2, data_file(site, page.id).with_suffix("")
-    scan = read_colour(scan_file, None if page.notes else side, (page.width, page.height))
+def state_of_page(versions: PageVersions) -> str:
+    return state_of([*versions.copies, versions.reading])
+
+
+def is_shown(page_id: str, state: str, site: Path) -> bool:
+    """Whether the site has the page as it is in that state."""
+    with suppress(OSError), data_file(site, page_id).open("rb") as stream:
+        return state.encode() in stream.read(100)
+    return False
+
+
+def needed_size(page: Page) -> int | None:
+    """Of the scan's longer side. The crops of notes need all of it."""
+    return None if page.notes else _side_of(page)
+
+
+def _side_of(page: Page) -> int:
+    return _SIDE if page.notes or page.marks else _SIDE // 2
+
+
+def write_page_files(page: Page, source: Scan, state: str, site: Path) -> None:
+    """The data comes last, so that a kill leaves the page outdated and not wrong."""
+    side, stem, scan = _side_of(page), data_file(site, page.id).with_suffix(""), source.colour
+    to_page = np.array([page.width / scan.shape[1]] * 2 + [1])
     shown = rescale(scan, side / max(scan.shape)) if max(scan.shape) > side else scan
     _write_jpeg(Path(f"{stem}.jpg"), shown)
     thumbnail = np.rot90(rescale(shown, _THUMBNAIL / max(shown.shape)), -round(page.angle / 90))
@@ -42,10 +67,10 @@ def write_page_files(page: Page, scan_file: Path, site: Path) -> None:
     notes = []
     for number, note in enumerate(page.notes):
         matrix, size = _crop_frame(note)
-        _write_jpeg(Path(f"{stem}-{number}.jpg"), warp(scan, matrix, *size))
+        _write_jpeg(Path(f"{stem}-{number}.jpg"), warp(scan, matrix * to_page, *size))
         notes.append(_region(note) | {"size": size, "matrix": matrix.T.ravel().round(5).tolist()})
     body = [_region(region) for region in page.regions if not region.is_note]
-    data = {"id": page.id, "key": stem.name, "size": (page.width, page.height), "angle": page.angle}
+    data = {"state": state, "id": page.id, "key": stem.name, "size": (page.width, page.height), "angle": page.angle}
     write_script(
         stem.with_suffix(".js"),
         "receivePage",

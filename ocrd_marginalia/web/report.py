@@ -1,48 +1,68 @@
 """`marginalia report`: a static site that needs no server."""
 
+import re
 import shutil
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from ocrd_htrcore.runtime.errors import InputError
 from ocrd_htrcore.runtime.files import write_atomically
 
-from ..book.collection import Collection, scan_file
-from ..layout.content import Page
-from .pages import FOLDER, data_file, key_of, read_script, write_page_files, write_script
+from ..book.book import Book
+from .pages import (
+    FOLDER,
+    data_file,
+    is_shown,
+    key_of,
+    needed_size,
+    read_script,
+    state_of_page,
+    write_page_files,
+    write_script,
+)
 
-_STAMP = ".marginalia-report"
+STAMP = ".marginalia-report"
 
 
-def write_report(collection: Collection, site: Path) -> int:
+def write_report(book: Book, site: Path) -> int:
     """Returns the number of pages that failed."""
-    if not (site / _STAMP).exists() and (site.is_file() or any(site.glob("*"))):
+    if not (site / STAMP).exists() and (site.is_file() or any(site.glob("*"))):
         raise InputError(f"{site}: exists and is no report; choose a new folder")
-    write_atomically(site / _STAMP, b"")
+    write_atomically(site / STAMP, b"")
     shutil.rmtree(site / FOLDER, ignore_errors=True)
-
-    def write(page: Page) -> str:
-        write_page_files(page, scan_file(collection.mets, collection.file.parent, page), site)
-        return page.id
-
-    written, failed = collection.map(write)
-    write_index(collection.file, collection.group, ((page, page) for page in written), site)
-    return failed
+    return update_report(book, site)
 
 
-def write_index(mets: Path, group: str, pages: Iterable[tuple[str, str]], site: Path) -> None:
-    """`pages` are the ids and labels of those whose files are written."""
+def update_report(book: Book, site: Path) -> int:
+    """Write the pages that the site lacks or has in an earlier state, and its index. Returns how many failed."""
+    write_atomically(site / STAMP, b"")
+    states = {page: state_of_page(versions) for page, versions in book.pages.items()}
+    _, failed = book.map(
+        lambda page: write_page_files(page, book.scan(page, needed_size(page)), states[page.id], site),
+        [page for page, state in states.items() if not is_shown(page, state, site)],
+    )
+    _write_index(book, failed, site)
+    return len(failed)
+
+
+def _write_index(book: Book, failed: dict[str, str], site: Path) -> None:
+    shown = [page for page in book.pages if page not in failed]
     index = {
-        "title": mets.resolve().parent.name,
-        "key": key_of(f"{mets.resolve()} {group}"),  # under it, the browser keeps the corrections
-        "group": group,
-        "pages": [_summary(read_script(data_file(site, page))) | {"label": label} for page, label in pages],
+        "title": book.title,
+        "key": key_of(f"{book.file.resolve()} {book.group}"),  # under it, the browser keeps the corrections
+        "group": book.group,
+        "pages": [_summary(read_script(data_file(site, page))) | {"label": book.names[page]} for page in shown],
+        "unread": [(book.names[page], _without_folders(cause)) for page, cause in (book.unread | failed).items()],
+        "skipped": list(map(_without_folders, book.record.skipped if book.record else [])),
     }
-    write_atomically(site / _STAMP, b"")
     write_script(site / "collection.js", "receiveCollection", index)
     for file in Path(__file__).with_name("site").iterdir():
         write_atomically(site / file.name, file.read_bytes())
+
+
+def _without_folders(message: str) -> str:
+    """A report may be published, and the folders of this machine are nobody's business."""
+    return re.sub(r"(^|(?<=[\s'\"]))(\.\.)?/[^:'\"]*/", "", message)
 
 
 def _summary(page: dict[str, Any]) -> dict[str, Any]:
@@ -51,5 +71,4 @@ def _summary(page: dict[str, Any]) -> dict[str, Any]:
         del note["outline"], note["passage"]
         for line in note["lines"]:
             del line["words"]
-    # A run that an older release began has pages without the entry.
-    return {name: page[name] for name in ("id", "key", "notes")} | {"marks": len(page.get("marks", []))}
+    return {name: page[name] for name in ("id", "key", "notes")} | {"marks": len(page["marks"])}

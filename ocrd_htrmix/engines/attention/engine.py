@@ -14,14 +14,14 @@ from torch import Tensor
 from ocrd_htrcore.arrays import Pixels
 from ocrd_htrcore.imaging.pixels import rescale
 from ocrd_htrcore.networks.inference import prepare_for_inference
+from ocrd_htrcore.networks.store import StoredModel
 from ocrd_htrcore.runtime.devices import autocast
 
-from ...catalog.finding import find_word_splitter
 from ...decoding.alphabet import Alphabet
 from ...decoding.reading import Glyph, Reading, compose, mean_confidence
 from ..ctc.network import WordNet
 from ..ctc.words import BETWEEN_SPACES, WordSplitter
-from ..interface import Passage, Recognizer, Spans
+from ..interface import Engine, Passage, Spans
 from ..model import Model
 from .network import END, HEIGHT, START, WIDTH, AttentionNetwork
 
@@ -29,13 +29,15 @@ _BATCH = 32
 _INK = 100
 
 
-class AttentionRecognizer(Recognizer):
+class AttentionEngine(Engine):
+    """Reads a line word by word."""
+
     reads_words = True
 
-    def __init__(self, name: str, model: Model, device: torch.device) -> None:
+    def __init__(self, name: str, model: Model, splitter: StoredModel, device: torch.device) -> None:
         self.name, self.format, self._alphabet = name, model.format, model.alphabet
         self._network = prepare_for_inference(cast(AttentionNetwork, model.networks[0]), device)
-        self._splitter = WordSplitter(find_word_splitter(), device, BETWEEN_SPACES)
+        self._splitter = WordSplitter(splitter, device, BETWEEN_SPACES)
 
     def read(self, passages: Sequence[Passage]) -> list[tuple[str, list[Reading]]]:
         return [(self.name, self.read_lines(passage.inks, passage.words)) for passage in passages]

@@ -11,6 +11,8 @@ from torch import Tensor, nn
 
 from ocrd_htrcore.networks.blocks import MaxPool, convolution
 
+from ..model import Network
+
 HEIGHT, WIDTH = 32, 100
 START, END = 0, 1  # classes
 LONGEST_WORD = 25
@@ -19,6 +21,8 @@ _POINTS = 20
 
 @dataclass(frozen=True)
 class Size:
+    """The widths and depths of an attention network."""
+
     channels: int
     blocks: tuple[int, int, int, int]
     hidden: int
@@ -30,10 +34,11 @@ PUBLISHED = Size(512, (1, 2, 5, 3), 256, 512, True)
 SLIM = Size(128, (1, 1, 1, 0), 128, 32, False)
 
 
-class AttentionNetwork(nn.Module):
+class AttentionNetwork(Network):
     """Takes words (batch, 1, 32, 100), with ink at -1 and paper at 1."""
 
-    height = 48  # of the lines that the words are cut from
+    height = 48
+    reads_words = True
 
     def __init__(self, classes: int, size: Size) -> None:
         super().__init__()
@@ -65,8 +70,9 @@ class _Spline(nn.Module):
     def __init__(self, size: Size) -> None:
         super().__init__()
         layers: list[nn.Module] = []
+        channels = 1, size.locator // 8, size.locator // 4, size.locator // 2, size.locator
         for k in range(4):
-            layers += convolution(size.locator >> 4 - k if k else 1, size.locator >> 3 - k)
+            layers += convolution(channels[k], channels[k + 1])
             layers += [MaxPool(2, 2) if k < 3 else nn.AdaptiveAvgPool2d(1)]
         place = nn.Linear(size.locator // 2, 2 * _POINTS)
         self.LocalizationNetwork = nn.Sequential(
@@ -131,7 +137,8 @@ def _resnet(size: Size) -> nn.Sequential:
     for stage, count in enumerate(size.blocks, 1):
         if stage < 4:
             layers[f"pool{stage}"] = MaxPool(2, 2) if stage < 3 else nn.MaxPool2d(2, (2, 1), (0, 1))
-        layers[f"layer{stage}"] = nn.Sequential(*(_Block(widths[stage - (not k)], widths[stage]) for k in range(count)))
+        inputs = [widths[stage - 1]] + [widths[stage]] * (count - 1)
+        layers[f"layer{stage}"] = nn.Sequential(*(_Block(own, widths[stage]) for own in inputs[:count]))
         if stage < 4 and size.is_published:
             add(str(stage), nn.Conv2d(widths[stage], widths[stage], 3, 1, 1, bias=False))
     add("4_1", nn.Conv2d(full, full, 2, (2, 1), (0, 1), bias=False))

@@ -19,12 +19,19 @@ LAYERS = {
     "htr+": "conv8:2x4:2x4:leaky_relu conv32:2x4:1x1:leaky_relu pool2x4:2x4 conv64:3x3:1x1:leaky_relu pool2x1:2x1"
     + " lstm256:sum" * 3,
 }
+# A checkpoint does not say what its lines looked like. By their authors' account, these had binarised ones only.
+_PUBLISHED_BITONAL = re.compile(
+    r"(antiqua|fraktur)_(historical(_ligs)?|modern|19th_century)|(historical|18th_century)_french"
+    r"|idiotikon|uw3-modern-english"
+)
 _PREPARATION = {"normalize": True, "invert": True, "transpose": True, "pad": 16, "pad_value": 0}
 _WITHOUT_EFFECT = "DataRange", "PrepareSample", "Augmentation"  # on a grey line that is to be read
 
 
 @dataclass(frozen=True)
 class Checkpoint:
+    """One trained network: its settings, and where its weights are."""
+
     file: Path  # the JSON
     settings: dict[str, Any]
 
@@ -91,6 +98,12 @@ class Checkpoints:
         return [file for fold in self.folds for file in (fold.file, *fold.weight_files)]
 
     @property
+    def is_bitonal(self) -> bool:
+        """Whether it is a published model of that kind, or its training files are OCRopus's binarised ones."""
+        training = json.dumps(self.folds[0].settings.get("gen", {}))
+        return bool(_PUBLISHED_BITONAL.fullmatch(self.name)) or (".bin.png" in training and ".nrm.png" not in training)
+
+    @property
     def channels(self) -> int:
         return self.folds[0].scenario["data"]["input_channels"]
 
@@ -102,9 +115,14 @@ def find_checkpoints(path: Path) -> Checkpoints | None:
     files = [single] if is_single else sorted(file for file in path.glob(f"*{SUFFIX}") if file.name[0] != ".")
     if not files:
         return None
-    folds, obstacles = zip(*(_read(file.absolute()) for file in files), strict=True)
+    read = [_read(file.absolute()) for file in files]
+    # Some published folders hold a further settings file, which training left there without weights.
+    if not (complete := [pair for pair in read if pair[0].weight_files[0].is_file()]):
+        raise InputError(f"{files[0]}: its weights are missing: {read[0][0].weight_files[0]}")
+    folds, obstacles = zip(*complete, strict=True)
+    first = folds[0]
     alike = all(
-        (f.architecture, f.charset, f.centring) == (folds[0].architecture, folds[0].charset, folds[0].centring)
+        (f.architecture, sorted(f.charset), f.centring) == (first.architecture, sorted(first.charset), first.centring)
         for f in folds
     )
     obstacle = max(obstacles) or ("" if alike else "its voters differ in network, codec or preprocessing")
@@ -119,8 +137,6 @@ def _read(file: Path) -> tuple[Checkpoint, str]:
         obstacle = checkpoint.obstacle
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(f"{file}: not a Calamari checkpoint: {type(error).__name__}: {error}") from None
-    if not checkpoint.weight_files[0].is_file():
-        raise InputError(f"{file}: its weights are missing: {checkpoint.weight_files[0]}")
     return checkpoint, obstacle
 
 

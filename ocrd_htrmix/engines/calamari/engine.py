@@ -10,17 +10,17 @@ from ocrd_htrcore.text.normalization import clean
 
 from ...decoding.alignment import spread_over_ink
 from ...decoding.reading import Glyph, Reading, compose, text_of
-from ..interface import Recognizer
+from ..interface import Engine
 from .checkpoints import Checkpoints
 from .keras import calamari_predictor
 
 
-class CalamariRecognizer(Recognizer):
-    format = LineFormat(0)
+class CalamariEngine(Engine):
+    """Has Calamari normalise, read and vote."""
 
-    def __init__(self, checkpoints: Checkpoints) -> None:
-        self.name, self._predictor = checkpoints.name, calamari_predictor(checkpoints)
-        self._channels = checkpoints.channels
+    def __init__(self, checkpoints: Checkpoints, device: str) -> None:
+        self.name, self._predictor = checkpoints.name, calamari_predictor(checkpoints, device)
+        self._channels, self.format = checkpoints.channels, LineFormat(0, is_bitonal=checkpoints.is_bitonal)
 
     def read_lines(self, inks: Sequence[Pixels]) -> list[Reading]:
         lines = [255 - ink if self._channels == 1 else np.dstack([255 - ink] * self._channels) for ink in inks]

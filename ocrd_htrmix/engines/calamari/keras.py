@@ -5,7 +5,7 @@ import logging
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from ocrd_htrcore.arrays import Floats
 from ocrd_htrcore.imaging.centring import Centring
 from ocrd_htrcore.runtime.errors import InputError
 from ocrd_htrcore.runtime.files import atomic_folder
+from ocrd_htrcore.runtime.hardware import core_count
 
 from .checkpoints import SUFFIX, VERSIONS, Checkpoint, Checkpoints
 
@@ -84,11 +85,16 @@ def _assign(model: Any, weights: Mapping[str, Floats]) -> None:
         variable.assign(weights[_plain(variable.name)])
 
 
-def calamari_predictor(checkpoints: Checkpoints) -> Any:
+def calamari_predictor(checkpoints: Checkpoints, device: str) -> Any:
     with _needing_calamari(checkpoints.folds[0].file):
+        import tensorflow as tf
         from calamari_ocr.ocr.predict.params import PredictorParams
         from calamari_ocr.ocr.predict.predictor import MultiPredictor
 
+    with suppress(RuntimeError):  # once TensorFlow has started, its devices and threads are fixed
+        if device == "cpu":
+            tf.config.set_visible_devices([], "GPU")
+        tf.config.threading.set_intra_op_parallelism_threads(core_count())
     models, pipelines = [], []
     for fold in checkpoints.folds:
         model, data = _build(fold.settings)

@@ -13,22 +13,24 @@ from ocrd_htrcore.networks.store import StoredModel
 from ocrd_htrcore.runtime.devices import autocast
 
 from ...decoding.reading import Reading
-from ..interface import Passage, Recognizer
+from ..interface import Engine, Passage
 from .batches import padded_width, stack
-from .engine import CtcRecognizer
+from .engine import CtcEngine
 from .network import PrintSpotter
 
 _TRIAL_LINES = 4  # of a region
 _TRIAL_COLUMNS = 432  # of each; with the margins they fill one padded width
 # The odds of print are logarithms. The rest of the page counts as so many columns of a region, at most with these odds.
-_SAY_OF_PAGE, _ODDS_OF_PAGE = 100, 3
+_WEIGHT_OF_PAGE, _ODDS_OF_PAGE = 100, 3
 _ODDS_OF_PRODUCTION = {"handwritten": -3, "printed": 2}  # a region's `production` can be wrong, so it only leans
 
 
-class AutoRecognizer(Recognizer):
+class AutoEngine(Engine):
+    """Lets the print spotter choose between two engines for each passage."""
+
     format = LineFormat(PrintSpotter.height, scaling=BY_HAND)
 
-    def __init__(self, load: Callable[[bool], CtcRecognizer], spotter: StoredModel, device: torch.device) -> None:
+    def __init__(self, load: Callable[[bool], CtcEngine], spotter: StoredModel, device: torch.device) -> None:
         """`load` gives the model for print if told so, and else that for hands. Most books need only one."""
         self._model, self._device, network = cache(load), device, PrintSpotter()
         spotter.load_into(network)
@@ -45,7 +47,7 @@ class AutoRecognizer(Recognizer):
     def read_lines(self, inks: Sequence[Pixels]) -> list[Reading]:
         return self.read([Passage(inks)])[0][1]
 
-    def model_for(self, inks: Sequence[Pixels]) -> CtcRecognizer:
+    def model_for(self, inks: Sequence[Pixels]) -> CtcEngine:
         return self._model(self._are_printed([Passage(inks)])[0])
 
     @torch.inference_mode()
@@ -61,7 +63,7 @@ class AutoRecognizer(Recognizer):
         totals, columns = (np.bincount(owners, values, len(passages)) for values in (odds * widths, widths))
         page = np.clip(totals.sum() / columns.sum(), -_ODDS_OF_PAGE, _ODDS_OF_PAGE)
         lean = [_ODDS_OF_PRODUCTION.get(passage.production.partition("-")[0], 0) for passage in passages]
-        return ((totals + _SAY_OF_PAGE * page) / (columns + _SAY_OF_PAGE) + lean > 0).tolist()
+        return ((totals + _WEIGHT_OF_PAGE * page) / (columns + _WEIGHT_OF_PAGE) + lean > 0).tolist()
 
 
 def _trials(inks: Sequence[Pixels]) -> Sequence[Pixels]:

@@ -10,6 +10,9 @@ from torch.nn.utils.rnn import pad_sequence
 from ocrd_htrcore.arrays import Floats, Pixels
 from ocrd_htrcore.runtime.devices import autocast
 
+from ...decoding.alphabet import Alphabet
+from ...decoding.greedy import characters_of, greedy
+from ...decoding.reading import Glyph, compose
 from .network import LineNetwork
 
 WIDTH_STEP = 64  # each new shape costs the CPU a new kernel
@@ -29,7 +32,7 @@ def stack(inks: Sequence[Pixels], width: int, margin: int, device: torch.device)
 
 
 @torch.inference_mode()
-def frame_probabilities(network: LineNetwork, inks: Sequence[Pixels]) -> list[Floats]:
+def line_posteriors(network: LineNetwork, inks: Sequence[Pixels]) -> list[Floats]:
     """For each line, an array of frames by classes. Frame 0 starts the network's margin before the line."""
     device, margin = next(network.parameters()).device, network.margin
     widths = [padded_width(ink.shape[1], margin) for ink in inks]
@@ -55,3 +58,10 @@ def _batches(widths: list[int]) -> Iterator[list[int]]:
         batch = [k for k in waiting[: max(1, _BATCH_COLUMNS // widest)] if 2 * widths[k] + 256 > widest]
         waiting = waiting[len(batch) :]
         yield batch
+
+
+def greedy_glyphs(network: LineNetwork, alphabet: Alphabet, posteriors: Floats, zoom: float = 1) -> tuple[Glyph, ...]:
+    """Each glyph at the column where it begins, in a line image `zoom` times as large as the network saw it."""
+    hypothesis = greedy(posteriors)
+    assert hypothesis.onsets is not None
+    return compose(characters_of(hypothesis, alphabet, network.column(hypothesis.onsets) * zoom))

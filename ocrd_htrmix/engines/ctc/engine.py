@@ -14,23 +14,27 @@ from ocrd_htrcore.imaging.pixels import widen
 from ocrd_htrcore.networks.inference import prepare_for_inference
 
 from ...decoding.alphabet import BLANK
+from ...decoding.greedy import Hypothesis, characters_of, greedy
 from ...decoding.languages import folded, is_graphemic
 from ...decoding.ngram import CharacterModel, Predictor
 from ...decoding.reading import Glyph, Reading, Rivals, compose, in_logical_order, text_of
-from ...decoding.search import Language, Token, beam_search, best_path, likeliest_paths
-from ...decoding.voting import Ballot, vote
-from ..interface import Passage, Recognizer
+from ...decoding.search import LanguageScorer, Token, beam_search, likeliest_paths
+from ...decoding.voting import vote
+from ..interface import Engine, Passage
 from ..model import Model
-from .batches import frame_probabilities
+from .batches import line_posteriors
 from .network import LineNetwork
 
 _SPACE_DOUBT = 4  # editors divide words differently, so a doubtful space is wrong more often than the network thinks
+_NEAR_PEAK = 0.8  # a character stands at the first frame with this share of its highest posterior
 _LINES_AT_ONCE = 128  # bounds the memory for frames
 
-Frames = tuple[Floats, ...]  # of one line, from each voter
+Frames = tuple[Floats, ...]  # the posteriors of one line, frame by frame, from each voter
 
 
-class CtcRecognizer(Recognizer):
+class CtcEngine(Engine):
+    """Decodes the posteriors of one line network, or of several that vote."""
+
     def __init__(self, name: str, model: Model, device: torch.device, beam_search: bool = True) -> None:
         self.name, self.format, self.alphabet = name, model.format, model.alphabet
         self.networks = [prepare_for_inference(cast(LineNetwork, network), device) for network in model.networks]
@@ -68,21 +72,21 @@ class CtcRecognizer(Recognizer):
     def _identify(self, passages: list[list[Frames]], beside: list[str]) -> list[str]:
         if not self._repertoire:
             return [""] * len(passages)
-        texts = [["".join(self.alphabet[k] for k, _ in best_path(line[0])) for line in lines] for lines in passages]
+        texts = [["".join(self.alphabet[k] for k in greedy(line[0]).classes) for line in lines] for lines in passages]
         return self._repertoire.identifier.identify(texts, self._repertoire.preferred, beside)
 
-    def _load_language(self, name: str) -> Language:
+    def _load_language(self, name: str) -> LanguageScorer:
         models, settings = self._languages, self._decoding
         if self._repertoire and self._searches:
             models, settings = [self._repertoire.models[name], *models], self._repertoire.decoding[name]
         space = self.alphabet.characters.find(" ") + 1 or -1
-        return Language([Predictor(model, self.alphabet) for model in models], space, **settings)
+        return LanguageScorer([Predictor(model, self.alphabet) for model in models], space, **settings)
 
     def frames(self, inks: Sequence[Pixels]) -> list[Frames]:
         inks = [widen(ink, self._stretch) for ink in inks]
-        return list(zip(*(frame_probabilities(network, inks) for network in self.networks), strict=True))
+        return list(zip(*(line_posteriors(network, inks) for network in self.networks), strict=True))
 
-    def _decode(self, voters: Frames, language: Language, name: str, wants_rivals: bool) -> Reading:
+    def _decode(self, voters: Frames, language: LanguageScorer, name: str, wants_rivals: bool) -> Reading:
         if is_graphemic(name):
             voters = tuple(folded(frames, self.alphabet) for frames in voters)
         ballots = [
@@ -97,14 +101,12 @@ class CtcRecognizer(Recognizer):
         return replace(reading, rivals=tuple(self._rivals(reading, voters[0], language))) if wants_rivals else reading
 
     def column(self, frames: Floats) -> Floats:
-        return ((frames + 0.5) * self.networks[0].stride - self.networks[0].margin) / self._stretch
+        return self.networks[0].column(frames) / self._stretch
 
-    def _characters(self, ballot: Ballot) -> list[Glyph]:
-        confidences = ballot.odds[np.arange(len(ballot.classes)), np.array(ballot.classes, int)].tolist()
-        texts = (self.alphabet[number] for number in ballot.classes)
-        return list(map(Glyph, texts, confidences, self.column(ballot.frames).tolist()))
+    def _characters(self, hypothesis: Hypothesis) -> list[Glyph]:
+        return characters_of(hypothesis, self.alphabet, self.column(hypothesis.frames))
 
-    def _rivals(self, reading: Reading, frames: Floats, language: Language) -> Iterator[Rivals]:
+    def _rivals(self, reading: Reading, frames: Floats, language: LanguageScorer) -> Iterator[Rivals]:
         """Searches the frames of each word again, this time for the runners-up."""
         columns = self.column(np.arange(len(frames)))
         spaces = [glyph.column for glyph in reading.glyphs if glyph.text == " "]
@@ -134,33 +136,22 @@ def _batches(passages: Sequence[Passage]) -> Iterator[list[tuple[int, Passage]]]
     yield batch
 
 
-def greedy(frames: Floats) -> Ballot:
-    """The best class of each frame. A character's odds are the highest in any of its frames."""
-    best = frames.argmax(1)
-    starts = np.flatnonzero(np.diff(best, prepend=-1))
-    kept = best[starts] != BLANK
-    first, last = starts[kept], np.append(starts[1:], len(best))[kept] - 1
-    odds = frames[first]
-    for k in np.flatnonzero(last > first).tolist():
-        odds[k] = frames[first[k] : last[k] + 1].max(0)
-    return Ballot(best[first].tolist(), odds, (first + last) / 2)
-
-
-def _at_peaks(frames: Floats, path: list[Token]) -> Ballot:
+def _at_peaks(frames: Floats, path: list[Token]) -> Hypothesis:
     """Each token at the frame where it is likeliest, before the next but one starts."""
     ends = [start for _, start in path[2:]] + [len(frames)] * 2
     peaks = [-1]
     for (number, start), end in zip(path, ends, strict=False):
         start = min(max(start, peaks[-1] + 1), len(frames) - 1)
         scores = frames[start : max(end, start + 1), number].tolist()
-        enough = 0.8 * max(scores)
+        enough = _NEAR_PEAK * max(scores)
         peaks.append(next(frame for frame, score in enumerate(scores, start) if score >= enough))
-    return Ballot([number for number, _ in path], frames[peaks[1:]], np.array(peaks[1:]))
+    return Hypothesis([number for number, _ in path], frames[peaks[1:]], np.array(peaks[1:]))
 
 
 def evidence(frames: Floats, classes: list[int]) -> tuple[float, int]:
     """The log probability of a reading over all its alignments, and the number of choices behind it."""
     logs = torch.from_numpy(np.log(frames[:, [BLANK, *(present := list(set(classes)))]] + 1e-12))
     targets = torch.tensor([present.index(number) + 1 for number in classes], dtype=torch.long)
-    loss = torch.ctc_loss(logs[:, None], targets[None], [len(frames)], [len(classes)], reduction=0)
+    lengths = torch.tensor([len(frames)]), torch.tensor([len(classes)])
+    loss = torch.nn.functional.ctc_loss(logs[:, None], targets[None], *lengths, reduction="sum")
     return min(0.0, -loss.item()), len(classes) + 1

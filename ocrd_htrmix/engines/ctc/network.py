@@ -1,15 +1,17 @@
-"""Line networks for CTC: ours, the word splitter's, the print spotter's, and Calamari's three."""
+"""Line networks for CTC: the readers', the word splitter's and the print spotter's."""
 
 import torch
 from torch import Tensor, nn
 
-from ocrd_htrcore.networks.blocks import Dropout, MaxPool, Residual, both_ways, convolution
+from ocrd_htrcore.arrays import Floats
+from ocrd_htrcore.networks.blocks import BiLstm, Dropout, Residual, both_ways, convolution
+
+from ..model import Network
 
 
-class LineNetwork(nn.Module):
+class LineNetwork(Network):
     """Maps lines (batch, 1, height, width) to class scores (batch, width / stride, classes)."""
 
-    height: int
     stride: int
     margin = 8  # blank columns before a line, and at least as many after it
 
@@ -20,6 +22,10 @@ class LineNetwork(nn.Module):
     def label(self, steps: Tensor, lengths: Tensor | None = None) -> Tensor:
         """The scores. With `lengths`, what fills up a shorter line has no effect on it."""
         raise NotImplementedError
+
+    def column(self, frames: Floats) -> Floats:
+        """Where in the line image the middle of each frame lies."""
+        return (frames + 0.5) * self.stride - self.margin
 
     def heads(self, lines: Tensor) -> list[Tensor]:
         """The scores, followed by any that only help training."""
@@ -55,14 +61,14 @@ class CompactNetwork(LineNetwork):
             *(Residual(eighth) for _ in range(residuals[1])),
         )
         self.project = nn.Sequential(nn.Linear(eighth * self.height // 8, width), nn.LayerNorm(width))
-        self.recurrent = nn.ModuleList(nn.LSTM(width, width // 2, bidirectional=True) for _ in range(lstms))
+        self.recurrent = nn.ModuleList(BiLstm(width, width // 2) for _ in range(lstms))
         self.dropouts = nn.ModuleList(Dropout(dropout) for _ in self.recurrent)
         self.unfold = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 2 * frame_width), nn.GELU())
         self.classify = nn.Linear(frame_width, classes)
         self.early_classify = nn.Linear(width // 2, classes)
 
     def encode(self, lines: Tensor, width: int | None = None) -> Tensor:
-        return self.project(_as_steps(self.features(lines)))
+        return self.project(as_steps(self.features(lines)))
 
     def label(self, steps: Tensor, lengths: Tensor | None = None) -> Tensor:
         for layer, dropout in zip(self.recurrent, self.dropouts, strict=True):
@@ -103,7 +109,7 @@ class WordNet(LineNetwork):
         columns = self.project(self.features(lines))
         for block in self.context:
             columns = columns + block(columns)
-        return _as_steps(columns)
+        return as_steps(columns)
 
     def label(self, steps: Tensor, lengths: Tensor | None = None) -> Tensor:
         return self.classify(steps.transpose(0, 1))
@@ -123,58 +129,7 @@ class PrintSpotter(WordNet):
         return (frames * inside).sum(1) / inside.sum(1)
 
 
-class CalamariNetwork(LineNetwork):
-    """Convolutions, then BiLSTMs whose two directions are concatenated or summed."""
-
-    height = 48
-    margin = 16
-
-    def __init__(self, classes: int, features: nn.Sequential, units: list[int], summed: bool = False) -> None:
-        super().__init__()
-        self.features, self.summed = features, summed
-        _, channels, rows, columns = features(torch.zeros(1, 1, self.height, 64)).shape
-        self.stride = 64 // columns
-        sizes = [channels * rows, *(count if summed else 2 * count for count in units)]
-        self.recurrent = nn.ModuleList(nn.LSTM(sizes[k], count, bidirectional=True) for k, count in enumerate(units))
-        self.dropouts = nn.ModuleList(Dropout(0.5 if summed or k == len(units) - 1 else 0) for k in range(len(units)))
-        self.classify = nn.Linear(sizes[-1], classes)
-
-    def encode(self, lines: Tensor, width: int | None = None) -> Tensor:
-        planes = lines
-        for layer in self.features:
-            if width and isinstance(layer, nn.Conv2d | MaxPool):
-                # TensorFlow's image ends here. No layer looks further than one column past the end.
-                planes[..., width : width + 1] = -1e4 if isinstance(layer, MaxPool) else 0
-                width = -(-width // layer.stride[1])
-            planes = layer(planes)
-        return _as_steps(planes[..., :width])
-
-    def label(self, steps: Tensor, lengths: Tensor | None = None) -> Tensor:
-        for layer, dropout in zip(self.recurrent, self.dropouts, strict=True):
-            steps = both_ways(layer, steps, lengths)
-            steps = dropout(steps.unflatten(2, (2, -1)).sum(2) if self.summed else steps)
-        return self.classify(steps.transpose(0, 1))
-
-
-def pooled_network(classes: int, filters: list[int], units: list[int]) -> CalamariNetwork:
-    layers: list[nn.Module] = []
-    for k, count in enumerate(filters):
-        # Pooling before the activation gives the same, on a quarter of the values.
-        layers += [nn.Conv2d([1, *filters][k], count, 3, padding=1), *([MaxPool(2, 2)] if k < 2 else [])]
-        layers += [nn.ReLU(inplace=True)]
-    return CalamariNetwork(classes, nn.Sequential(*layers), units)
-
-
-def htr_plus(classes: int) -> CalamariNetwork:
-    features = nn.Sequential(
-        *(nn.Conv2d(1, 8, (4, 2), (4, 2)), nn.LeakyReLU(0.1)),
-        *(nn.ZeroPad2d((0, 1, 1, 2)), nn.Conv2d(8, 32, (4, 2)), MaxPool(4, 2), nn.LeakyReLU(0.1)),
-        *(nn.Conv2d(32, 64, 3, padding=1), MaxPool(1, 2), nn.LeakyReLU(0.1)),
-    )
-    return CalamariNetwork(classes, features, [256] * 3, summed=True)
-
-
-def _as_steps(planes: Tensor) -> Tensor:
+def as_steps(planes: Tensor) -> Tensor:
     return planes.permute(3, 0, 2, 1).flatten(2)
 
 

@@ -12,10 +12,9 @@ from ocrd_htrcore.networks.store import StoredModel
 
 from ...decoding.alignment import glyph_spans
 from ...decoding.alphabet import Alphabet
-from ...decoding.reading import Glyph, compose, text_of
-from ...decoding.search import best_path
+from ...decoding.reading import text_of
 from ..interface import Spans
-from .batches import frame_probabilities
+from .batches import greedy_glyphs, line_posteriors
 from .network import WordNet
 
 SHAPES = Alphabet("x .")
@@ -31,6 +30,8 @@ def shapes_of(text: str) -> str:
 
 
 class WordSplitter:
+    """Finds the words in line images, without reading them."""
+
     def __init__(self, model: StoredModel, device: torch.device, word: re.Pattern[str] = WORD) -> None:
         network = WordNet(len(SHAPES))
         model.load_into(network)
@@ -39,11 +40,8 @@ class WordSplitter:
     def __call__(self, inks: Sequence[Pixels]) -> list[Spans]:
         """For each line, the columns where its words start and end."""
         lines: list[Spans] = []
-        for ink, frames in zip(inks, frame_probabilities(self._network, inks), strict=True):
-            glyphs = compose(
-                Glyph(SHAPES[number], 1, (frame + 0.5) * WordNet.stride - WordNet.margin)
-                for number, frame in best_path(frames)
-            )
+        for ink, frames in zip(inks, line_posteriors(self._network, inks), strict=True):
+            glyphs = greedy_glyphs(self._network, SHAPES, frames)
             spans = glyph_spans(ink, glyphs)
             words = [
                 (spans[word.start()][0], spans[word.end() - 1][1]) for word in self._word.finditer(text_of(glyphs))

@@ -13,14 +13,16 @@ from ocrd_htrcore.arrays import Pixels
 from ocrd_htrcore.runtime.errors import InputError
 
 from ...decoding.reading import Glyph, Reading, compose, mean_confidence
-from ..interface import Recognizer
+from ..interface import Engine
 from .files import COREML, KrakenModel
 from .lines import KrakenFormat
 
 _LONGEST_CAUSE = 200  # kraken lists every tensor that does not fit
 
 
-class KrakenRecognizer(Recognizer):
+class KrakenEngine(Engine):
+    """Decodes greedily with kraken's own network and codec."""
+
     format: KrakenFormat
 
     def __init__(self, model: KrakenModel, device: torch.device) -> None:

@@ -8,9 +8,9 @@ import numpy as np
 from PIL import Image
 
 from ocrd_htrcore.arrays import Pixels, Points
-from ocrd_htrcore.imaging.files import to_grey
 from ocrd_htrcore.imaging.lineformat import LineFormat, LinePlace
 from ocrd_htrcore.imaging.lineimage import MAX_ASPECT, LineImage, UnusableLine
+from ocrd_htrcore.imaging.scan import Scan
 
 _SHORTEST_BASELINE = 5  # px; kraken takes no shorter one
 
@@ -35,8 +35,11 @@ class KrakenFormat(LineFormat):
     boxes: bool = False  # the model was trained on boxes, so baselines do not count
     legacy: bool = False  # it was trained with the line extractor of kraken 4
 
-    def decode(self, image: Image.Image) -> Pixels:
-        return as_kraken_sees(image)
+    def pixels_of(self, scan: Scan) -> Pixels:
+        """RGB, grey or bitonal, as stored: kraken's networks may take colour, and it warps bitonal ones otherwise."""
+        if scan.is_bitonal:
+            return scan.grey > 0
+        return scan.colour if scan.colour_scale == 1 else scan.grey
 
     def cut(self, page: Pixels, outline: Points, baseline: Points | None, angle: float = 0) -> LineImage:
         return self._cut(Image.fromarray(page), LinePlace(outline, baseline, angle))
@@ -104,15 +107,6 @@ class KrakenFormat(LineFormat):
         planes = (transforms(line).numpy() * 255).round().astype(np.uint8)
         # Old networks take the rows as channels.
         return planes.transpose((0, 2, 1) if channels > 3 else (1, 2, 0)), self.padding if transforms.pad else 0
-
-
-def as_kraken_sees(image: Image.Image) -> Pixels:
-    """RGB, grey or bitonal, as stored: kraken's networks may take colour, and it warps bitonal scans another way."""
-    if image.mode in ("RGBA", "P", "CMYK", "YCbCr"):
-        return np.asarray(
-            Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
-        )
-    return np.asarray(image) if image.mode in ("RGB", "1") else to_grey(image)
 
 
 def _on_grid(points: Points, last: Points) -> Points:

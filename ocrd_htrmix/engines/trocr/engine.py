@@ -14,13 +14,15 @@ from ocrd_htrcore.runtime.devices import autocast
 from ...decoding.alignment import spread_over_ink
 from ...decoding.reading import Reading
 from ..hub import loading_from_hub
-from ..interface import Recognizer
+from ..interface import Engine
 
 _BATCH = 8
 _MOST_TOKENS = 128
 
 
-class TrocrRecognizer(Recognizer):
+class TrocrEngine(Engine):
+    """Generates each line's text greedily. Glyphs are spread over the ink, since TrOCR gives no positions."""
+
     format = LineFormat(96)
 
     def __init__(self, name: str, device: torch.device) -> None:

@@ -23,10 +23,20 @@ function overview() {
   const marks = marked.reduce((sum, page) => sum + page.marks, 0);
   const summary = `${counted(notes.length, "note")} (${handwritten.toLocaleString("en")} handwritten) ` +
     `on ${annotated.length.toLocaleString("en")} of ${counted(collection.pages.length, "page")}` +
+    (collection.unread.length ? ` read, ${collection.unread.length.toLocaleString("en")} not read` : "") +
     (marks ? `; ${counted(marks, "pen mark")} on ${counted(marked.length, "page")}` : "");
   return html("section", {},
     html("p", { class: "summary" }, summary, html("label", {}, filter, "only pages with notes or marks")),
+    omissions(`${counted(collection.unread.length, "page")} could not be read`,
+      collection.unread.map(([name, cause]) => `${name}: ${cause}`), true),
+    omissions(`${counted(collection.skipped.length, "file")} skipped`, collection.skipped, false),
     html("div", { class: "cards" }, cards));
+}
+
+function omissions(title, entries, isOpen) {
+  if (!entries.length) return [];
+  return html("details", { class: "summary omissions", ...(isOpen && entries.length < 20 ? { open: "" } : {}) },
+    html("summary", {}, title), html("ul", {}, entries.map((entry) => html("li", {}, entry))));
 }
 
 async function route() {

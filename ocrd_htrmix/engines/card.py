@@ -1,6 +1,6 @@
 """The card that training leaves beside a recognition model."""
 
-from ..engines.model import Model
+from .model import Model
 
 
 def model_card(name: str, model: Model) -> str:

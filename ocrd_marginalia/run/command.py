@@ -1,0 +1,138 @@
+"""`marginalia run`: brings a result up to date with its input, reading pages in parallel."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import Timeout
+from ocrd_models import OcrdMets
+from ocrd_utils import EXT_TO_MIME, MIMETYPE_PAGE
+
+from ocrd_htrcore.page.documents import read_head
+from ocrd_htrcore.page.metadata import RECOGNITION
+from ocrd_htrcore.runtime.console import progress_bar, say
+from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrcore.runtime.files import PARTIAL, write_atomically
+from ocrd_htrcore.runtime.workers import spread
+from ocrd_htrcore.workspace.corrections import CORRECTIONS_GROUP, RESULT_GROUP
+from ocrd_htrcore.workspace.locking import editing_mets, lock_on
+from ocrd_htrcore.workspace.mets import label_of, list_downloads, list_file, mets_in, page_divs, page_path
+from ocrd_htrcore.workspace.tools import own_version
+
+from ..book.record import RECORD, REPORT_FOLDER, TEXT_FOLDER, Record
+from ..chain import Chain
+from .importing import Import
+from .jobs import IMAGE_GROUP, Job
+from .matching import scan_jobs
+from .reading import PageReader
+from .scans import find_scans
+from .views import text_file, update_views
+
+_NAMED_FILES = 10  # of those skipped; the report lists all
+
+
+def run_chain(inputs: Sequence[Path], group: str | None, output: Path, chain: Chain, workers: int | None) -> int:
+    """Returns the number of pages that failed."""
+    logging.basicConfig(format="%(message)s")
+    mets = mets_in(inputs[0]) if len(inputs) == 1 else None
+    workspace = Import(mets, group) if mets and mets.suffix.lower() == ".xml" else None
+    if group and not workspace:
+        raise InputError(f"-I {group}: only a METS file has file groups")
+    scans, skipped = ([], []) if workspace else find_scans(inputs, output)
+    with _claimed(output) as record:
+        texts = {page.id: text_file(output, page) for page in record.pages}
+        record.failed, record.skipped = {}, skipped
+        jobs = workspace.jobs(record, output) if workspace else scan_jobs(scans, record, output)
+        for page in record.pages:
+            if texts.get(page.id) not in (None, text_file(output, page)):
+                texts[page.id].unlink(missing_ok=True)
+        record.save(output)
+        for cause in record.failed.values():
+            say(f"Error: {cause}")
+        reader = PageReader(chain)
+        todo = [job for job in jobs if not reader.is_current(job)]
+        try:
+            read = _read(todo, len(jobs), reader, workers or chain.workers, record)
+        finally:
+            record.save(output)
+            _register(record, output, has_read=bool(todo))
+        failed = len(record.failed) + update_views(output)
+    _summarise(read, len(jobs) - len(todo), failed, record.skipped, output)
+    return failed
+
+
+@contextmanager
+def _claimed(output: Path) -> Iterator[Record]:
+    """An empty folder or an earlier result, for this run alone."""
+    if not (output / RECORD).exists() and (
+        output.is_file() or any(not own.name.endswith((PARTIAL, ".lock")) for own in output.glob("*"))
+    ):
+        raise InputError(f"{output}: exists and is not empty; choose a new folder")
+    output.mkdir(parents=True, exist_ok=True)
+    lock = lock_on(output / RECORD)
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        say(f"Waiting for the other run into {output} to end")
+        lock.acquire()
+    try:
+        yield Record.load(output) or Record()
+    finally:
+        lock.release()
+
+
+def _read(todo: list[Job], total: int, reader: PageReader, workers: int, record: Record) -> int:
+    """Returns the number of pages that were read."""
+    with spread(reader, todo, workers) as results, progress_bar("reading pages", total, total - len(todo)) as advance:
+        for job, result in zip(todo, results, strict=True):
+            if error := result():
+                say(f"Error: {error}")
+                record.failed[job.page.id] = error
+            advance()
+    return sum(job.page.id not in record.failed for job in todo)
+
+
+def _register(record: Record, folder: Path, has_read: bool) -> None:
+    """List the finished pages in the METS, with their names, in the order of the input."""
+    if not (file := folder / "mets.xml").exists():
+        empty = OcrdMets.empty_mets()
+        empty.unique_identifier = folder.resolve().name
+        write_atomically(file, empty.to_xml(xmllint=True))
+    with editing_mets(file) as mets:
+        for page in record.pages:
+            if (head := read_head(folder / (result := page_path(RESULT_GROUP, page.id)))) is None:
+                continue
+            if record.mets is None:
+                image = Path(head.find("{*}Page").get("imageFilename"))
+                list_file(mets, IMAGE_GROUP, image.stem, page.id, EXT_TO_MIME[image.suffix], image)
+            list_file(mets, RESULT_GROUP, result.stem, page.id, MIMETYPE_PAGE, result)
+            if (folder / (copy := page_path(CORRECTIONS_GROUP, page.id))).exists():  # another tool may have dropped it
+                list_file(mets, CORRECTIONS_GROUP, copy.stem, page.id, MIMETYPE_PAGE, copy)
+        list_downloads(mets, folder)
+        divs = page_divs(mets)
+        for order, page in enumerate((page for page in record.pages if page.id in divs), 1):
+            div = divs[page.id]
+            if record.mets is None:
+                div.attrib.update({"ORDER": str(order), "LABEL": page.name})
+                div.getparent().append(div)
+            elif not label_of(div):
+                div.set("LABEL", page.name)
+        if has_read:
+            _add_agent(mets)
+
+
+def _add_agent(mets: OcrdMets) -> None:
+    notes = [({"option": "output-file-grp"}, RESULT_GROUP)]
+    roles = {"_type": "OTHER", "othertype": "SOFTWARE", "role": "OTHER", "otherrole": RECOGNITION}
+    mets.add_agent(name=f"marginalia run v{own_version()}", notes=notes, **roles)
+
+
+def _summarise(read: int, done: int, failed: int, skipped: list[str], output: Path) -> None:
+    for entry in skipped[:_NAMED_FILES]:
+        say(f"Skipped {entry}")
+    if len(skipped) > _NAMED_FILES:
+        say(f"Skipped {len(skipped) - _NAMED_FILES} more, which the report names")
+    earlier, left_out = f", {done} done before" if done else "", f", {len(skipped)} files skipped" if skipped else ""
+    say(f"{read} pages read{earlier}, {failed} failed{left_out}. Workspace: {output}")
+    say(f"Text: {output / TEXT_FOLDER}; report: {output / REPORT_FOLDER / 'index.html'}")

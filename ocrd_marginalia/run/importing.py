@@ -1,0 +1,226 @@
+"""Copies a workspace into the result of `marginalia run`, and later what has changed in it."""
+
+import itertools
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import cast
+
+from lxml import etree
+from ocrd_models import OcrdMets
+from ocrd_utils import EXT_TO_MIME, make_xml_id
+
+from ocrd_htrcore.imaging.scan import Scan
+from ocrd_htrcore.page.documents import read_head
+from ocrd_htrcore.page.metadata import steps_in
+from ocrd_htrcore.runtime.digests import content_of
+from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrcore.runtime.files import copy_atomically, write_atomically
+from ocrd_htrcore.workspace.corrections import CORRECTIONS_GROUP, RESULT_GROUP, corrected_copies
+from ocrd_htrcore.workspace.locking import copy_entries, editing_mets, entries_of
+from ocrd_htrcore.workspace.mets import Listed, files_by_page, page_divs, page_path, read_mets, scans_among
+from ocrd_htrcore.workspace.scans import find_scan, image_named_in
+from ocrd_htrmix.recognizer import Recognizer
+
+from ..book.book import page_names
+from ..book.record import REPORT_FOLDER, TEXT_FOLDER, Record, RecordedPage
+from .jobs import IMAGE_GROUP, Job, ListedSource, text_names
+from .matching import has_checked_lines, is_same_picture
+
+_GIVEN_RESULTS = f"{RESULT_GROUP}-INPUT"  # what a group of the input is called whose name we need
+_OWN_PLACES = RESULT_GROUP, TEXT_FOLDER, REPORT_FOLDER, "mets.xml"
+
+
+class Import:
+    """A workspace that is to be read. Making one checks it, and writes nothing."""
+
+    def __init__(self, file: Path, group: str | None) -> None:
+        self._file, self._mets = file, read_mets(file)
+        files = [own for listed in files_by_page(self._mets, file.parent).values() for own in listed]
+        self._group = group or next((scan.group for scan in scans_among(files)), "")
+        self._group = self._group or next((own.group for own in files if own.is_page), IMAGE_GROUP)
+        if not any(map(self._is_start, files)):
+            groups = ", ".join(self._mets.file_groups) or "none"
+            raise InputError(f"{file}: no pages in file group {self._group}; its groups are {groups}")
+        self._refused: dict[str, str] = {}
+
+    def _is_start(self, file: Listed) -> bool:
+        return file.group == self._group and (file.is_image or file.is_page)
+
+    def jobs(self, record: Record, folder: Path) -> list[Job]:
+        """Brings the copy in `folder` and the pages of `record` up to date."""
+        is_in_place = self._file.resolve() == (folder / "mets.xml").resolve()
+        names = page_names(
+            self._mets, files_by_page(self._mets, self._file.parent), {page.id: page.name for page in record.pages}
+        )
+        if not is_in_place:
+            self._claim(record, folder)
+            self._rename_results()
+            self._list_scans()
+            self._copy(record, folder)
+            self._merge(folder / "mets.xml")
+        elif self._group == RESULT_GROUP:
+            raise InputError(f"-I {RESULT_GROUP}: is the group of the results")
+        known, jobs = {page.id: page for page in record.pages}, []
+        for page, listed in files_by_page(read_mets(folder / "mets.xml"), folder).items():
+            if starts := sorted(
+                filter(self._is_start, listed), key=lambda file: file.is_image
+            ):  # PAGE wins over a derived image
+                own = known.setdefault(page, RecordedPage(page, "", ""))
+                own.name = names.get(page) or own.name or page
+                given = (
+                    file.path
+                    for file in listed
+                    if file.group == _GIVEN_RESULTS and file != starts[0] and _is_ours(file)
+                )
+                jobs.append(Job(folder, own, ListedSource(starts[0], tuple(listed), next(given, None))))
+        record.pages = list(known.values())
+        if record.mets is not None:
+            for own, text in zip(record.pages, text_names([Path(own.id).name for own in record.pages]), strict=True):
+                own.text = text
+        record.failed = dict(self._refused)
+        return [job for job in jobs if job.page.id not in self._refused]
+
+    def _claim(self, record: Record, folder: Path) -> None:
+        """A workspace that has moved is known by its identifier and its pages."""
+        source = os.path.relpath(self._file.resolve(), folder.resolve())
+        if record.pages and record.mets != source:
+            former = read_mets(folder / "mets.xml") if record.mets is not None else None
+            is_elsewhere = (
+                bool(record.mets) and (folder / cast(str, record.mets)).exists() and not self._mets.unique_identifier
+            )
+            if (
+                not former
+                or is_elsewhere
+                or former.unique_identifier != self._mets.unique_identifier
+                or not set(page_divs(former)) & set(page_divs(self._mets))
+            ):
+                raise InputError(f"{folder}: holds the result of other input; choose a new folder")
+        record.mets = source
+        record.save(folder)
+
+    def _rename_results(self) -> None:
+        root, count = etree.fromstring(self._mets.to_xml()), 1
+        for group in root.iterfind(f".//{{*}}fileGrp[@USE='{RESULT_GROUP}']"):
+            for older in root.iterfind(f".//{{*}}fileGrp[@USE='{_GIVEN_RESULTS}']"):
+                while f"{_GIVEN_RESULTS}-{count}" in self._mets.file_groups:
+                    count += 1
+                older.set("USE", f"{_GIVEN_RESULTS}-{count}")
+            group.set("USE", _GIVEN_RESULTS)
+            taken = set(root.xpath("//@ID"))
+            prefix = next(
+                own
+                for own in map("INPUT{}_".format, itertools.count(1))
+                if not any(name.startswith(own) for name in taken)
+            )
+            renamed = {file.get("ID"): prefix + file.get("ID") for file in group}
+            for element, name in itertools.product(root.iter("{*}file", "{*}fptr", "{*}area"), ("ID", "FILEID")):
+                if element.get(name) in renamed:
+                    element.set(name, renamed[element.get(name)])
+            self._mets = OcrdMets(content=etree.tostring(root), cache_flag=True)
+            self._group = _GIVEN_RESULTS if self._group == RESULT_GROUP else self._group
+
+    def _list_scans(self) -> None:
+        """A PAGE may name a scan that the METS does not know."""
+        home = self._file.parent
+        for page, listed in files_by_page(self._mets, home).items():
+            for file in (file for file in listed if self._is_start(file) and file.is_page):
+                with suppress(InputError):  # the page fails in its turn
+                    scan = find_scan(*image_named_in(file.path), file.path, listed, home)
+                    if scan and not scan.id:
+                        place = {"url": scan.url} if scan.url else {"local_filename": os.path.relpath(scan.path, home)}
+                        media_type = EXT_TO_MIME.get(scan.path.suffix.lower(), "image/jpeg")
+                        self._mets.add_file(
+                            IMAGE_GROUP, ID=make_xml_id(f"{file.id}_SCAN"), pageId=page, mimetype=media_type, **place
+                        )
+
+    def _copy(self, record: Record, folder: Path) -> None:
+        """Scans and PAGE files that lie outside the workspace are copied too, so that the result is whole."""
+        pages = {own.id: page for page, listed in files_by_page(self._mets, folder).items() for own in listed}
+        for file in self._mets.find_files():
+            source = Listed.of(file, self._file.parent)
+            if not source.path.is_file():
+                continue
+            place = Path(os.path.relpath(source.path, self._file.parent))
+            if place.parts[0] == ".." and not (source.is_image or source.is_page):
+                file.local_filename = str(source.path.resolve())
+                continue
+            if place.parts[0] in _OWN_PLACES or place.parts[0].startswith("."):
+                group = make_xml_id(source.group)
+                place = Path(
+                    f"{group}-INPUT" if group in _OWN_PLACES else group, make_xml_id(source.id) + source.path.suffix
+                )
+            file.local_filename = str(place)
+            if source.is_image:
+                self._copy_scan(source.path, folder / place, pages.get(source.id, ""), folder)
+            else:
+                _copy_unless_edited(source.path, place, record, folder)
+
+    def _copy_scan(self, source: Path, copy: Path, page: str, folder: Path) -> None:
+        if copy.exists() and _is_same_file(source, copy):
+            return
+        result = folder / page_path(RESULT_GROUP, page)
+        with suppress(InputError):
+            is_checked_page = (
+                copy.exists() and result.exists() and has_checked_lines(result, corrected_copies((), page, folder))
+            )
+            if is_checked_page and not is_same_picture(Scan.read(copy), Scan.read(source)):
+                self._refused[page] = (
+                    f"{source}: shows another page than the one that has checked lines; give it a new page id"
+                )
+                return
+        copy_atomically(source, copy)
+
+    def _merge(self, file: Path) -> None:
+        if not file.exists():
+            write_atomically(file, self._mets.to_xml(xmllint=True))
+            return
+        with editing_mets(file) as mets:
+            own = entries_of(mets)
+            # An address that is the same needs no new download.
+            downloaded = {
+                name: entry
+                for name, entry in entries_of(self._mets).items()
+                if not entry[2] and own.get(name, ())[:2] == entry[:2]
+            }
+            copy_entries(self._mets, mets, own | downloaded)
+            divs = page_divs(mets)
+            for page, given in page_divs(self._mets).items():
+                if page in divs:
+                    divs[page].attrib.update(given.attrib)
+                    divs[page].getparent().append(divs[page])
+
+
+def _is_ours(file: Listed) -> bool:
+    head = read_head(file.path)
+    return head is not None and any(step.get("value") == Recognizer.tool for step in steps_in(head))
+
+
+def _is_same_file(source: Path, copy: Path) -> bool:
+    """A copy gets its source's time. A file that is put in the source's place later has a later change of status."""
+    given, own = source.stat(), copy.stat()
+    is_untouched = (given.st_size, given.st_mtime_ns) == (
+        own.st_size,
+        own.st_mtime_ns,
+    ) and given.st_ctime_ns < own.st_ctime_ns
+    return is_untouched or content_of([source]) == content_of([copy])
+
+
+def _copy_unless_edited(source: Path, place: Path, record: Record, folder: Path) -> None:
+    """A file that somebody has changed in the result stays, also if the input's has changed too."""
+    copy, copied = folder / place, record.copies.get(str(place))
+    if copy.exists() and _is_same_file(source, copy):
+        record.copies[str(place)] = copied or content_of([copy])
+    elif (
+        not copy.exists()
+        or copied == content_of([copy])
+        or (
+            copied is None
+            and copy.stat().st_mtime_ns < source.stat().st_mtime_ns
+            and place.parts[0] != CORRECTIONS_GROUP
+        )
+    ):
+        copy_atomically(source, copy)
+        record.copies[str(place)] = content_of([copy])
+    elif copied != content_of([source]):
+        record.skipped.append(f"{source}: has changed, but so has its copy {copy}, which stays")
