@@ -195,12 +195,12 @@ def test_a_page_drawn_on_the_stored_pixels_ignores_a_wrong_exif(export, sample):
 @pytest.mark.parametrize(
     "strings",
     [
-        '<String CONTENT="("/><String CONTENT="no"/><String CONTENT="ta"/><String CONTENT=","/><SP/><String CONTENT="bene"/><String CONTENT=")"/>',
-        '<String CONTENT="("/><String CONTENT="nota"/><String CONTENT=","/><String CONTENT="bene"/><String CONTENT=")"/>',
+"( no ta , _ bene )", "( nota , bene )"
     ],
 )
 def test_altos_punctuation_gets_no_space_before_it(export, sample, strings):
     zone = replace(sample.zones[1], lines=sample.zones[1].lines[:1])
+    strings = "".join("<SP/>" if part == "_" else f'<String CONTENT="{part}"/>' for part in strings.split())
     folder = export(lambda _: re.sub("<String.*/>", strings, alto(zone, sample.grey.shape)))
     assert texts(read(folder)) == ["(nota, bene)"]
 

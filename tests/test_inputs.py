@@ -145,8 +145,9 @@ DIALECTS = {
     + '<structMap TYPE="MANUSCRIPT"><div>'
     + re.sub("<fptr (.*?)/>", r"<fptr><par><area \1/></par></fptr>", PAGES)
     + "</div></structMap></mets>",
-    "OAI-PMH": f'<OAI-PMH xmlns="o"><record>{HEAD}{PLAIN}<structMap><div>{PAGES}</div></structMap></mets></record></OAI-PMH>',
-    "volumes": f'{HEAD}{PLAIN}<structMap TYPE="PHYSICAL"><div><div TYPE="volume">{PAGES}</div></div></structMap></mets>',
+    "OAI-PMH": f'<OAI-PMH xmlns="o"><record>{HEAD}{PLAIN}'
+    f'<structMap><div>{PAGES}</div></structMap></mets></record></OAI-PMH>',
+    "volumes": f'{HEAD}{PLAIN}<structMap TYPE="PHYSICAL"><div><div TYPE="tome">{PAGES}</div></div></structMap></mets>',
     "logical only": f'{HEAD}{PLAIN}<structMap><div><fptr FILEID="b"/><fptr FILEID="a"/></div></structMap></mets>',
     "no map": f"{HEAD}{PLAIN}</mets>",
     "METS 2": f'<mets xmlns="http://www.loc.gov/METS/v2">{PLAIN.replace("xlink:href", "LOCREF")}'

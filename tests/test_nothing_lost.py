@@ -34,7 +34,7 @@ class Killed(BaseException):
 
 
 class QuickChain(Chain):
-    """In place of the networks: each model finds the lines a little elsewhere, calls them otherwise and may miss one."""
+    """In place of the networks: each model finds the lines a little elsewhere, under other ids, and may miss one."""
 
     def annotate(self, page, scan):
         shift = int(Path(self.recognizer.model, "notes.txt").read_text())

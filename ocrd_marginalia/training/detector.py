@@ -131,7 +131,7 @@ def _save(stages: _Stages, base: str, material: Material, steps: int, output: Pa
     description = {"kind": DETECTOR, "network": name, "training": training}
     purpose = (
         f"A detector for `ocrd-marginalia-detect -P model FOLDER`: the network {name}"
-        f"{' with a pen map and a second look' * bool(stages.inspector)}, "
+        f"{' with a pen map and a second look' if stages.inspector else ''}, "
         f"trained from {base} on {len(material.pages)} pages with {material.notes} notes."
     )
     if stages.inspector is None:
