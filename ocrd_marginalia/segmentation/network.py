@@ -4,13 +4,15 @@ from torch import Tensor, nn
 
 from ocrd_htrcore.networks.blocks import Residual, convolution
 
-CELL = 2  # px for each cell of the baseline map; the other maps have twice as many
-MULTIPLE = 32
+CELL = 2  # px for each cell of the baseline map; the cells of the other maps are twice as wide
+MULTIPLE = 32  # px; the stride of the coarsest level, to a multiple of which views are padded
 LIFT = 0.12  # the ridge in that map runs this many script sizes above the baseline, within the letters
 USUAL_SIZE = 22  # px; the script size is given as the log of its ratio to this
 
 
 class LineNet(nn.Module):
+    """The line finder's network: maps of baselines, script size and orientation from a normalised grey view."""
+
     def __init__(self) -> None:
         super().__init__()
         self.down = nn.ModuleList(
@@ -23,7 +25,7 @@ class LineNet(nn.Module):
         )
         self.narrow = nn.ModuleList(nn.Conv2d(wide, narrow, 1) for wide, narrow in ((128, 96), (96, 64), (64, 32)))
         self.up = nn.ModuleList([Residual(96), Residual(64), nn.Sequential(Residual(32), Residual(32))])
-        self.predict = nn.Conv2d(32, 4 + 1 + 5, 1)
+        self.predict = nn.Conv2d(32, 4 + 1 + 5, 1)  # 2 x 2 baseline cells, the size, the five turn classes
 
     def forward(self, pages: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Baseline logits; log size; logits of (no text, upright, needs 1, 2, 3 clockwise quarter turns)."""

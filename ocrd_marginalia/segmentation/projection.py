@@ -1,5 +1,7 @@
 """Lines and words by projection, as in Cheng et al. 2024."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
@@ -7,6 +9,21 @@ from ocrd_htrcore.arrays import Floats, Pixels
 from ocrd_htrcore.geometry.boxes import box_outline
 
 from .view import Block, FoundLine, View
+
+
+@dataclass(frozen=True)
+class ProjectionSettings:
+    """How lines are cut from the horizontal projection profile of a region's edges."""
+
+    min_edge: float = 40  # Sobel magnitude; a region without an edge this strong is blank
+    height_percentile: int = 75  # of the heights of the unsmoothed text bands, taken as the height of a row
+    blurs_per_height: float = 3  # that height over the sigma with which the profile is smoothed
+    end_edge_ratio: float = 3  # a line spans the columns whose edges are at most this many times below its strongest
+    margin: int = 2  # px at the ends of a line, and at least below its baseline
+    reach: int = 2  # heights of its text band by which a line extends up and down, at most
+
+
+PROJECTION = ProjectionSettings()
 
 
 def runs(flags: Floats) -> Floats:
@@ -19,24 +36,24 @@ def project_lines(scan: Pixels, block: Block) -> tuple[list[FoundLine], float]:
     view = View.of(scan, block.area, block.angle, 1, 0)
     mask = cv2.erode(view.mask(block.area), np.ones((3, 3), np.uint8))
     edges = cv2.magnitude(cv2.Sobel(view.grey, cv2.CV_32F, 1, 0), cv2.Sobel(view.grey, cv2.CV_32F, 0, 1)) * mask
-    if edges.max() < 40:
+    if edges.max() < PROJECTION.min_edge:
         return [], block.angle
     profile = edges.sum(1)
     rough = runs(profile > (profile.min() + profile.max()) / 2)
     heights = rough[:, 1] - rough[:, 0]
     # Smoothing keeps the tops and feet of one row of letters from counting as two rows.
-    profile = cv2.GaussianBlur(
-        profile[None], (0, 0), max(1, float(np.percentile(heights, 75)) / 3) if len(rough) else 1
-    )[0]
+    row_height = float(np.percentile(heights, PROJECTION.height_percentile)) if len(rough) > 0 else 0
+    profile = cv2.GaussianBlur(profile[None], (0, 0), max(1, row_height / PROJECTION.blurs_per_height))[0]
     bands = runs(profile > (profile.min() + profile.max()) / 2).tolist()
     cuts = [end + int(profile[end:start].argmin()) for (_, end), (start, _) in zip(bands, bands[1:], strict=False)]
     lines = []
     for (start, end), top, bottom in zip(bands, [0, *cuts], [*cuts, len(profile)], strict=False):
         strongest = edges[start:end].max(0)
-        left, right = np.flatnonzero(strongest >= strongest.max() / 3)[[0, -1]] + (-2, 2)
-        reach = 2 * (end - start)
+        inked = np.flatnonzero(strongest >= strongest.max() / PROJECTION.end_edge_ratio)
+        left, right = inked[0] - PROJECTION.margin, inked[-1] + PROJECTION.margin
+        reach = PROJECTION.reach * (end - start)
         outline = box_outline(left, max(top, start - reach), right, min(bottom, end + reach))
-        foot = min(end, bottom - 2)
+        foot = min(end, bottom - PROJECTION.margin)
         lines.append(FoundLine(view.to_page(outline), view.to_page(np.array([(left, foot), (right, foot)]))))
     return lines, block.angle
 

@@ -13,29 +13,46 @@ from ocrd_htrcore.imaging.pixels import rescale
 
 
 @dataclass(frozen=True)
+class BlockSettings:
+    """What is assumed of the lines in a block."""
+
+    region_gap: float = 6  # script sizes; the widest gap within a line of a region
+    page_gap: float = 0.8  # the same on a whole page, where a wider gap may be a gutter
+    descent: float = 0.2  # share of its height below the baseline, for a block that is taken as one line
+
+
+BLOCKS = BlockSettings()
+_ALIASING_SCALE = 0.7  # below this, bilinear warping aliases, so the scan is shrunk first
+
+
+@dataclass(frozen=True)
 class Block:
-    """Where to look for lines."""
+    """Where a line finder is to look for lines: a region, or a whole page."""
 
     area: shapely.Geometry
     angle: float = 0  # the clockwise turn in degrees that is known to set it upright
-    may_turn: bool = True
+    may_turn: bool = True  # whether further quarter turns may be tried
     taken: shapely.Geometry = shapely.Polygon()  # lines that lie here belong to another region
     is_region: bool = True  # False for a whole page, which may hold several columns or no text at all
 
     @property
     def widest_gap(self) -> float:
         """Within a line, in script sizes."""
-        return 6 if self.is_region else 0.8
+        return BLOCKS.region_gap if self.is_region else BLOCKS.page_gap
 
 
 @dataclass(frozen=True)
 class FoundLine:
+    """A text line in the pixels of the page."""
+
     outline: Points
     baseline: Points
 
 
 @dataclass(frozen=True)
 class View:
+    """A turned and scaled crop of the scan, with the transform that maps results back to the page."""
+
     grey: Pixels
     matrix: Points  # from the page to the view
 
@@ -62,7 +79,7 @@ def as_one_line(block: Block) -> FoundLine:
     """For an initial, or a sign in which no baseline shows."""
     turn = cv2.getRotationMatrix2D((0, 0), -block.angle, 1)
     left, top, right, bottom = bounds(transform(shapely.get_coordinates(block.area), turn))
-    foot = bottom - 0.2 * (bottom - top)
+    foot = bottom - BLOCKS.descent * (bottom - top)
     shapes = box_outline(left, top, right, bottom), np.array([(left, foot), (right, foot)])
     return FoundLine(*(transform(shape, cv2.invertAffineTransform(turn)) for shape in shapes))
 
@@ -71,11 +88,12 @@ def warp(scan: Pixels, matrix: Points, width: int, height: int) -> Pixels:
     """An affine warp that does not alias, and touches only the part of the scan that it needs."""
     needed = bounds(transform(box_outline(0, 0, width, height), cv2.invertAffineTransform(matrix)))
     limit = np.array(scan.shape[1::-1])
+    # A few px more, for the interpolation at the edges.
     start = np.clip(needed[:2].astype(int) - 2, 0, limit - 1)
     end = np.clip(needed[2:].astype(int) + 3, start + 1, limit)
     part = scan[start[1] : end[1], start[0] : end[0]]
     scale = np.sqrt(abs(np.linalg.det(matrix[:, :2])))
-    small = rescale(part, scale) if scale < 0.7 else part
+    small = rescale(part, scale) if scale < _ALIASING_SCALE else part
     zoom = np.divide(part.shape[1::-1], small.shape[1::-1])
     local = np.column_stack([matrix[:, :2] * zoom, transform(start + (zoom - 1) / 2, matrix)])
     return cv2.warpAffine(small, local, (width, height), borderValue=(float(np.median(small[::4, ::4])),) * 3)
