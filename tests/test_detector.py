@@ -14,7 +14,7 @@ from ocrd_htrcore.runtime.errors import InputError
 from ocrd_marginalia.cli import main as marginalia
 from ocrd_marginalia.detection.classes import Detection, Kind
 from ocrd_marginalia.detection.completion import complete_blocks
-from ocrd_marginalia.detection.networks import _max_pool, _spare_unknown
+from ocrd_marginalia.detection.networks import _ignore_unknown, _max_pool
 from ocrd_marginalia.detection.scores import PageResult, paper_iou, summary
 from ocrd_marginalia.detection.stages import load_network, settle
 from ocrd_marginalia.processors.detect import Detect
@@ -33,7 +33,7 @@ def test_pooling_equals_torchs():
 
 def test_unlabelled_areas_are_no_background():
     labels, boxes = [torch.tensor([0, 0, 1])], [torch.tensor([[0, 0, 9, 9], [50, 50, 60, 60], [0, 0, 9, 9.0]])]
-    _spare_unknown(labels, boxes, [{"unknown": torch.tensor([[0, 0, 20, 20.0]])}])
+    _ignore_unknown(labels, boxes, [{"unknown": torch.tensor([[0, 0, 20, 20.0]])}], min_share=0.4)
     assert labels[0].tolist() == [-1, 0, 1]
 
 
