@@ -23,7 +23,7 @@ from ocrd_marginalia.detection.finds import gather_finds, patches_in
 from ocrd_marginalia.detection.inspector import NOTE_ON_PRINT, Evidence, InspectorNets, weighed
 from ocrd_marginalia.detection.look import WINDOW, Ink, window_on
 from ocrd_marginalia.detection.penmap import CELL, Spot
-from ocrd_marginalia.detection.stages import Detector, settle_inspected
+from ocrd_marginalia.detection.stages import DetectorStages, settle_inspected
 from ocrd_marginalia.processors.detect import Detect
 from ocrd_marginalia.processors.segment import Segment
 from ocrd_marginalia.synthesis.canvas import Canvas
@@ -205,7 +205,7 @@ def test_a_leaf_that_only_shows_its_other_side_has_no_text_but_a_pale_page_has(t
 
 @pytest.mark.parametrize("change", [np.copy, lambda grey: np.where(grey < 170, 0, 255).astype(np.uint8)])
 def test_grey_and_bitonal_scans_keep_their_notes(sample, change):
-    kinds = [one.kind for one in Detector.load(find_detector("notes"), CPU).detect(change(sample.grey), 0.6)]
+    kinds = [one.kind for one in DetectorStages.load(find_detector("notes"), CPU).detect(change(sample.grey), 0.6)]
     assert sorted(kinds) == [Kind.HANDWRITTEN, Kind.HANDWRITTEN, Kind.TEXT]
 
 
@@ -234,7 +234,7 @@ def test_a_model_of_boxes_alone_still_finds_notes_and_needs_some_to_learn_from(t
 def test_a_damaged_calibration_is_named(own_model):
     model = own_model(lambda description: description["calibration"][NOTE_ON_PRINT].pop())
     with pytest.raises(InputError, match="model.json: the entry 'calibration' is damaged"):
-        Detector.load(find_detector(str(model)), CPU)
+        DetectorStages.load(find_detector(str(model)), CPU)
 
 
 def test_a_page_that_says_nothing_here_unteaches_a_find_but_not_handwriting(tmp_path, sample):
@@ -245,7 +245,7 @@ def test_a_page_that_says_nothing_here_unteaches_a_find_but_not_handwriting(tmp_
     cv2.imwrite(str(tmp_path / "scan.png"), page)
     (tmp_path / "scan.json").write_text(json.dumps({"imagePath": "scan.png", "shapes": []}))
     invoke(marginalia, "train", tmp_path / "scan.json", "--steps", 12, "--rate", 0.0005, "-o", tmp_path / "own")
-    before, after = (Detector.load(find_detector(name), CPU) for name in ("notes", str(tmp_path / "own")))
+    before, after = (DetectorStages.load(find_detector(name), CPU) for name in ("notes", str(tmp_path / "own")))
 
     def notes(detector, scan):
         return sum(one.kind == Kind.HANDWRITTEN for one in detector.detect(scan, 0.6))

@@ -10,7 +10,7 @@ from ocrd_htrcore.arrays import Points
 
 
 class Kind(IntEnum):
-    """The values up to `CATCHWORD` are the classes of the Faster R-CNN."""
+    """The classes of objects on a page. Those from `BACKGROUND` to `CATCHWORD` are the labels of the Faster R-CNN."""
 
     UNKNOWN = -1  # in ground truth: trained neither as an object nor as background
     BACKGROUND = 0
@@ -23,8 +23,8 @@ class Kind(IntEnum):
     MARK = 7  # a trace of the pen that is no writing
 
 
-NOTES = Kind.HANDWRITTEN, Kind.PRINTED
-PEN = Kind.HANDWRITTEN, Kind.MARK
+NOTES = Kind.HANDWRITTEN, Kind.PRINTED  # marginalia of either production
+PEN = Kind.HANDWRITTEN, Kind.MARK  # what a reader added with a pen
 BOX_CLASSES = Kind.CATCHWORD + 1
 
 # PAGE region types and SegmOnto zones, in lower case and without separators.
@@ -41,6 +41,8 @@ _KINDS = {
 
 @dataclass(frozen=True)
 class Detection:
+    """An object on a page, detected or from ground truth."""
+
     kind: Kind
     box: Points  # left, top, right, bottom
     confidence: float = 1.0

@@ -19,7 +19,7 @@ from ocrd_htrcore.runtime.errors import InputError
 from ..contrast import PAPER, balance_table
 from .classes import Detection, Kind
 from .finds import Find, gather_finds
-from .look import CLOSEST_SIDE, Ink, LookNet, window_on
+from .look import CROPPING, Ink, LookNet, window_on
 from .penmap import CELL, MULTIPLE, PenMapNet, Spot, map_scale
 
 Calibration = Mapping[str, Sequence[float]]
@@ -33,14 +33,29 @@ UNCALIBRATED: Calibration = {
     NOTE_IN_MANUSCRIPT: (-0.5, 0.3, 0.1, 0.8, 1, 0, 0),
     MARK: (-1.5, 0.6, 0.5, 0, 0, 0, 0),
 }
-_LOOK = 1  # the place of the second look among the clues
-_USUAL_SIZE = 0.04  # of a find, against the side of the page
-_MANUSCRIPT = 0.04  # the share of a page that is running hand, from which it counts as a manuscript
-_SUREST = 0.99  # no stage is believed beyond this
-_WINDOWS_AT_ONCE = 16
+_LOOK_CLUE = 1  # the index of the second look in `Evidence.clues`
+
+
+@dataclass(frozen=True)
+class InspectorSettings:
+    """How the features of the calibration are computed. Stored calibrations were fitted with these values."""
+
+    running_hand_posterior: float = 0.5  # above this, a cell of the pen map counts as a manuscript's text
+    manuscript_share: float = 0.04  # of the cells; with more of such text, the page is a manuscript
+    block_score: float = 0.5  # above this, a text block counts for the feature "lies in a text block"
+    usual_size: float = 0.04  # the side of a find over that of the page, at which the size feature is 0
+    log_size_range: tuple[float, float] = (-2, 1)  # the size feature is clipped to this
+    max_posterior: float = 0.99  # scores are clipped to this and its complement, so no stage outvotes all others
+    batch_size: int = 16  # windows in one pass of the second look
+    halving_ratio: float = 1.7  # a page is halved while its side is more than this many times the one needed
+
+
+INSPECTION = InspectorSettings()
 
 
 class InspectorNets(nn.Module):
+    """The pen map and the second look, which are trained and stored together."""
+
     role = "inspector"  # of their file in a model folder
 
     def __init__(self) -> None:
@@ -50,9 +65,12 @@ class InspectorNets(nn.Module):
 
 @dataclass(frozen=True)
 class Evidence:
+    """What the stages say of one find: the input of the calibration for its `case`."""
+
     found: Detection
     case: str
-    # 1; the log odds of the second look, the map and the Faster R-CNN; the agreement of the last two;
+    # The features of the regression:
+    # 1 for the bias; the log odds of the second look, the map and the Faster R-CNN; the IoU of the last two;
     # the log of the find's size; and the share of it that lies in a text block.
     clues: Floats
 
@@ -76,7 +94,7 @@ class _CloseView:
     """A page in RGB, no larger than the second look has use for."""
 
     def __init__(self, page: Pixels) -> None:
-        pixels = _halved_down_to(page, CLOSEST_SIDE)
+        pixels = _halved_down_to(page, CROPPING.max_page_side)
         self.pixels = pixels if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
         self.table = balance_table(self.pixels)
         self._shrink = np.tile(np.divide(pixels.shape[1::-1], page.shape[1::-1]), 2)
@@ -86,6 +104,8 @@ class _CloseView:
 
 
 class Inspector:
+    """Finds handwritten notes and pen marks: adds the pen map's proposals to the Faster R-CNN's and rescores all."""
+
     def __init__(self, networks: InspectorNets, calibration: Calibration, device: torch.device) -> None:
         self._networks, self._calibration, self._device = prepare_for_inference(networks, device), calibration, device
 
@@ -97,30 +117,31 @@ class Inspector:
     def evidence(self, page: Pixels, candidates: Sequence[Detection], least: float = 0) -> list[Evidence]:
         """`page` is RGB or grey, and `candidates` are the Faster R-CNN's.
 
-        Finds that no second look could lift to the confidence `least` get none, and are left out.
+        To save time, finds are left out if they would stay below the confidence `least` whatever the second look says.
         """
         view = _CloseView(page)
-        spots, size = self._map(view.pixels, view.table)
-        is_manuscript = (spots[Spot.RUNNING_HAND] > 0.5).mean() > _MANUSCRIPT
+        spots, size = self._pen_map(view.pixels, view.table)
+        running_hand = spots[Spot.RUNNING_HAND] > INSPECTION.running_hand_posterior
+        is_manuscript = running_hand.mean() > INSPECTION.manuscript_share
         finds = gather_finds(candidates, spots, CELL * np.divide(page.shape[1::-1], size))
-        blocks = [one.box for one in candidates if one.kind == Kind.TEXT and one.confidence > 0.5]
-        unseen = [_evidence(find, is_manuscript, blocks, page.shape) for find in finds]
-        unseen = [one for one in unseen if max(self._confidence_if(one, said) for said in (0, 1)) >= least]
-        inks = self._look([view.window(one.found.box) for one in unseen])
+        blocks = [one.box for one in candidates if one.kind == Kind.TEXT and one.confidence > INSPECTION.block_score]
+        unseen = [_evidence_before_look(find, is_manuscript, blocks, page.shape) for find in finds]
+        unseen = [one for one in unseen if max(self._confidence_if(one, look) for look in (0, 1)) >= least]
+        inks = self._classify([view.window(one.found.box) for one in unseen])
         return [
-            _seen(one, ink[Ink.MARK if one.case == MARK else Ink.HANDWRITING])
+            _with_look(one, ink[Ink.MARK if one.case == MARK else Ink.HANDWRITING])
             for one, ink in zip(unseen, inks, strict=True)
         ]
 
     def _confidence_if(self, evidence: Evidence, look: float) -> float:
-        return weighed(_seen(evidence, look), self._calibration).confidence
+        return weighed(_with_look(evidence, look), self._calibration).confidence
 
     @torch.no_grad()
     def emptiness(self, page: Pixels, boxes: Sequence[Points]) -> Floats:
         """For each box the probability that nothing was printed or written there."""
-        return np.array(self._look(list(map(_CloseView(page).window, boxes))))[:, Ink.NOTHING]
+        return np.array(self._classify(list(map(_CloseView(page).window, boxes))))[:, Ink.NOTHING]
 
-    def _map(self, page: Pixels, table: Pixels) -> tuple[Floats, Points]:
+    def _pen_map(self, page: Pixels, table: Pixels) -> tuple[Floats, Points]:
         """The probabilities of each `Spot`, and the size to which the page was scaled for them."""
         width, height = size = np.maximum(np.multiply(page.shape[1::-1], map_scale(page.shape)), 1).astype(int)
         padded = np.full((1, *(-(-size[::-1] // MULTIPLE) * MULTIPLE), 3), PAPER, np.uint8)
@@ -129,44 +150,53 @@ class Inspector:
             scores = self._networks.pen_map(torch.from_numpy(padded).to(self._device))
         return scores[0, :, : -(-height // CELL), : -(-width // CELL)].contiguous().softmax(0).cpu().numpy(), size
 
-    def _look(self, windows: list[Pixels]) -> list[Floats]:
+    def _classify(self, windows: list[Pixels]) -> list[Floats]:
         inks: list[Floats] = []
-        for start in range(0, len(windows), _WINDOWS_AT_ONCE):
-            batch = torch.from_numpy(np.stack(windows[start : start + _WINDOWS_AT_ONCE])).to(self._device)
+        for start in range(0, len(windows), INSPECTION.batch_size):
+            batch = torch.from_numpy(np.stack(windows[start : start + INSPECTION.batch_size])).to(self._device)
             with autocast(self._device):
                 inks += list(self._networks.look(batch).softmax(1).cpu().numpy())
         return inks
 
 
 def weighed(evidence: Evidence, calibration: Calibration) -> Detection:
+    """The find with its calibrated confidence."""
     return replace(evidence.found, confidence=float(1 / (1 + np.exp(-evidence.clues @ calibration[evidence.case]))))
 
 
-def _evidence(find: Find, is_manuscript: bool, blocks: Sequence[Points], shape: tuple[int, ...]) -> Evidence:
-    """All but the second look's."""
-    note_case = NOTE_IN_MANUSCRIPT if is_manuscript else NOTE_ON_PRINT if find.boxed else PATCH
-    case, area = MARK if find.found.kind == Kind.MARK else note_case, max(box_area(find.found.box), 1)
+def _evidence_before_look(
+    find: Find, is_manuscript: bool, blocks: Sequence[Points], shape: tuple[int, ...]
+) -> Evidence:
+    """The clue of the second look is left at 0."""
+    if find.found.kind == Kind.MARK:
+        case = MARK
+    elif is_manuscript:
+        case = NOTE_IN_MANUSCRIPT
+    else:
+        case = NOTE_ON_PRINT if find.boxed > 0 else PATCH
+    area = max(box_area(find.found.box), 1)
     boxed = _log_odds(find.boxed) if case in (NOTE_ON_PRINT, NOTE_IN_MANUSCRIPT) else 0
-    # Among crowded glosses, a liking for large boxes would merge neighbours.
-    size = 0 if case == NOTE_IN_MANUSCRIPT else np.log(np.sqrt(area / shape[0] / shape[1]) / _USUAL_SIZE).clip(-2, 1)
+    log_size = np.log(np.sqrt(area / shape[0] / shape[1]) / INSPECTION.usual_size).clip(*INSPECTION.log_size_range)
+    # Among crowded glosses, favouring large boxes would merge neighbours.
+    size = 0 if case == NOTE_IN_MANUSCRIPT else log_size
     in_text = max((shared_area(find.found.box, block) for block in blocks), default=0) / area
     return Evidence(find.found, case, np.array([1, 0, _log_odds(find.mapped), boxed, find.agreement, size, in_text]))
 
 
-def _seen(evidence: Evidence, look: float) -> Evidence:
+def _with_look(evidence: Evidence, look: float) -> Evidence:
     clues = evidence.clues.copy()
-    clues[_LOOK] = _log_odds(look)
+    clues[_LOOK_CLUE] = _log_odds(look)
     return replace(evidence, clues=clues)
 
 
 def _log_odds(probability: float) -> float:
-    probability = min(max(probability, 1 - _SUREST), _SUREST)
+    probability = min(max(probability, 1 - INSPECTION.max_posterior), INSPECTION.max_posterior)
     return float(np.log(probability / (1 - probability)))
 
 
 def _halved_down_to(page: Pixels, side: float) -> Pixels:
     """Halved while its area stays near that of a square of `side`: halving is quick, and leaves no aliasing."""
-    while np.sqrt(page.shape[0] * page.shape[1]) > 1.7 * side and min(page.shape[:2]) > 1:
+    while np.sqrt(page.shape[0] * page.shape[1]) > INSPECTION.halving_ratio * side and min(page.shape[:2]) > 1:
         half = page.shape[1] // 2, page.shape[0] // 2
         page = cv2.resize(page[: 2 * half[1], : 2 * half[0]], half, interpolation=cv2.INTER_AREA)
     return page

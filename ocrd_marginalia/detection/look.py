@@ -1,5 +1,6 @@
 """The second look: three stages of a ResNet-18 say what the ink of one find is, from close up and in colour."""
 
+from dataclasses import dataclass
 from enum import IntEnum
 
 import cv2
@@ -12,13 +13,22 @@ from ocrd_htrcore.arrays import Pixels, Points
 from ocrd_htrcore.imaging.pixels import rescale
 from ocrd_htrcore.networks.blocks import MaxPool
 
-from ..contrast import INK_SPAN, PAPER, balanced_planes
+from ..contrast import IMAGENET_GAIN, INK_SPAN, PAPER, balanced_planes
 
 WINDOW = 128, 192  # rows and columns
-# A window shows the page as if its area were the square of between so many px: a large find in part, a small one
-# with its surroundings.
-FARTHEST_SIDE, CLOSEST_SIDE = 750, 1750
-_CONTEXT = 0.012  # around the find, as a share of that side
+
+
+@dataclass(frozen=True)
+class WindowSettings:
+    """The scale of the second look's crops. A page's side is the square root of its area."""
+
+    min_page_side: int = 750  # px; the page is shrunk no further, so a large find shows only in part
+    max_page_side: int = 1750  # px; the page is enlarged no further, so a small find shows with its surroundings
+    context: float = 0.012  # around the find, as a share of the page's side
+    box_padding: tuple[int, ...] = (-2, -2, 3, 3)  # px added to left, top, right and bottom in the plane of the box
+
+
+CROPPING = WindowSettings()
 
 
 class Ink(IntEnum):
@@ -33,8 +43,8 @@ class Ink(IntEnum):
 def window_on(pixels: Pixels, table: Pixels, box: Points, zoom: float = 1) -> Pixels:
     """Balanced RGB around `box`, with a fourth plane that says where the box is."""
     side, size = np.sqrt(pixels.shape[0] * pixels.shape[1]), np.array(WINDOW[::-1])
-    fitting = (size / (box[2:] - box[:2] + 2 * _CONTEXT * side)).min()
-    scale = zoom * float(np.clip(fitting, FARTHEST_SIDE / side, CLOSEST_SIDE / side))
+    fitting = (size / (box[2:] - box[:2] + 2 * CROPPING.context * side)).min()
+    scale = zoom * float(np.clip(fitting, CROPPING.min_page_side / side, CROPPING.max_page_side / side))
     corner = (box[:2] + box[2:] - size / scale) / 2
     start = np.clip(corner, 0, np.subtract(pixels.shape[1::-1], 1)).astype(int)
     end = np.maximum(corner + size / scale + 1, start + 1).astype(int)
@@ -43,12 +53,14 @@ def window_on(pixels: Pixels, table: Pixels, box: Points, zoom: float = 1) -> Pi
     window = np.full((*WINDOW, 4), PAPER, np.uint8)
     slot = window[top : top + part.shape[0], left : left + part.shape[1], :3]
     slot[:] = part[: slot.shape[0], : slot.shape[1]]
-    left, top, right, bottom = np.maximum((box - np.tile(corner, 2)) * scale + (-2, -2, 3, 3), 0).astype(int)
+    left, top, right, bottom = np.maximum((box - np.tile(corner, 2)) * scale + CROPPING.box_padding, 0).astype(int)
     window[top:bottom, left:right, 3] = PAPER + INK_SPAN
     return window
 
 
 class LookNet(nn.Module):
+    """Classifies a crop around one find, from features pooled over the find's box and over the whole crop."""
+
     imagenet_name = "resnet18.a1_in1k"  # in timm
 
     def __init__(self) -> None:
@@ -68,14 +80,14 @@ class LookNet(nn.Module):
         return self.classify(torch.cat([own, features.mean((2, 3))], 1)).float()
 
     def keep_early_layers(self) -> None:
-        """Once they know ink, they need not learn on. That saves a third of the work."""
+        """Freeze the first layers for fine-tuning, which saves a third of the work."""
         for layer in self.conv1, self.bn1, self.layer1:
             layer.requires_grad_(False)
 
     def start_from_imagenet(self, weights: dict[str, Tensor]) -> None:
         own = {name: value for name, value in weights.items() if not name.startswith(("layer4", "fc"))}
-        # Ink is positive and spans about 1 here; ImageNet has light positive and spans about 4.
-        own["conv1.weight"] = nn.functional.pad(-3 * own["conv1.weight"], (0, 0, 0, 0, 0, 1))
+        # The filters for the fourth plane start at zero.
+        own["conv1.weight"] = nn.functional.pad(IMAGENET_GAIN * own["conv1.weight"], (0, 0, 0, 0, 0, 1))
         self.load_state_dict(self.state_dict() | own)
 
 

@@ -1,5 +1,7 @@
 """Fits the detector's boxes to the ink: letters that a box cuts come in whole, and the neighbour's stay out."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 import shapely
@@ -10,56 +12,78 @@ from ocrd_htrcore.imaging.pixels import darkness, rescale
 
 from .classes import Detection, Kind
 
-_SIDE = 1100  # px; the page is scaled to a square of this area
-_REACH = 40  # px around a box in which ink is looked at
-_MARGIN = 9
-_MARK_MARGIN = 2
-_PATCH_MARGIN = 5  # around an outline from the pen map, which runs along the ink
+
+@dataclass(frozen=True)
+class StrokeSettings:
+    """How ink is binarised and its connected components are given to a detection. Lengths are px of the scaled page."""
+
+    page_side: int = 1100  # the page is scaled to the area of a square with this side
+    background_window: int = 15  # darkness is measured against the paper in a window of this size
+    reach: int = 40  # around a box, within which ink is looked at
+    min_darkness: int = 15  # grey levels; a floor for Otsu's threshold, which would else split blank paper
+    min_rule_height: int = 60  # a straight run this tall is a page edge or a ruling
+    min_rule_width: int = 120  # and so is one this wide
+    letter_gap: int = 6  # narrower horizontal gaps are closed, so that a word is one component
+    own_share: float = 0.5  # of a component; with more inside a detection, it belongs to it
+    block_own_share: float = 0.05  # the same for a text block, which takes every word that it cuts
+    shared_tolerance: float = 0.3  # unless the share inside other detections is larger by more than this
+    speck_area: int = 3  # a detection's own components must be larger
+    foreign_share: float = 0.5  # of a component; with more inside other detections, it is cut out of the outline
+    foreign_speck_area: int = 10  # components must be larger to be cut out
+
+
+@dataclass(frozen=True)
+class OutlineSettings:
+    """The margins of outlines around ink, in px of the scaled page."""
+
+    min_margin: int = 3  # a note's outline grows to keep this distance from its ink
+    max_margin: int = 18  # and shrinks to this distance
+    block_box_margin: int = 4  # around the box of a text block
+    block_ink_margin: int = 6  # around its ink
+    patch_margin: int = 5  # around a note's outline from the pen map, which runs along the ink
+    mark_margin: int = 2  # around a mark's
+    tolerance: float = 0.7  # of the Douglas-Peucker simplification
+    rough_tolerance: float = 1  # the same for marks and for the ink that is cut out
+    foreign_line_gap: int = 15  # narrower vertical gaps in a neighbour's ink are cut out with it
+    min_rest: float = 0.5  # share of an outline that must remain, or nothing is cut out
+
+
+STROKES, OUTLINES = StrokeSettings(), OutlineSettings()
 
 
 class InkFitter:
+    """Turns the detections on one grey scan into outlines that follow their ink."""
+
     def __init__(self, scan: Pixels) -> None:
-        small = rescale(scan, _SIDE / np.sqrt(scan.size))
+        small = rescale(scan, STROKES.page_side / np.sqrt(scan.size))
         self._zoom = np.divide(small.shape[::-1], scan.shape[::-1])
-        self._ink = darkness(small, 15)
+        self._ink = darkness(small, STROKES.background_window)
 
     def outline(self, found: Detection, others: list[Detection]) -> Points:
+        """In the pixels of the scan. `others` are the neighbours, whose ink is to stay outside."""
         if found.kind == Kind.MARK and found.outline is not None:  # underlining touches the print: its ink is no guide
-            rim = as_area(found.outline * self._zoom).buffer(_MARK_MARGIN, join_style="bevel").simplify(1)
-            return shapely.get_coordinates(max(shapely.get_parts(rim), key=shapely.area).exterior) / self._zoom
+            rim = as_area(found.outline * self._zoom).buffer(OUTLINES.mark_margin, join_style="bevel")
+            parts = shapely.get_parts(rim.simplify(OUTLINES.rough_tolerance))
+            return shapely.get_coordinates(max(parts, key=shapely.area).exterior) / self._zoom
         box = found.box * np.tile(self._zoom, 2)
-        origin = np.maximum(box[:2] - _REACH, 0).astype(int)
-        ink = self._ink[origin[1] : int(box[3]) + _REACH, origin[0] : int(box[2]) + _REACH]
-        inside = self._mask(ink, [found], origin)
-        limit = max(cv2.threshold(ink[inside > 0][None], 0, 1, cv2.THRESH_OTSU)[0], 15) if inside.any() else 255
-        strokes = (ink > limit).astype(np.uint8)
-        for rule in (60, 1), (1, 120):  # page edges and rulings would tie everything together
-            strokes &= 1 - cv2.morphologyEx(strokes, cv2.MORPH_OPEN, np.ones(rule, np.uint8))
-        count, labels = cv2.connectedComponents(cv2.morphologyEx(strokes, cv2.MORPH_CLOSE, np.ones((1, 6), np.uint8)))
-        places = np.flatnonzero(labels > 0)
-        size = np.bincount(owners := labels.take(places), minlength=count)
-        share, claimed = (
-            np.bincount(owners, mask.take(places), count) / np.maximum(size, 1)
-            for mask in (inside, self._mask(ink, others, origin))
-        )
+        origin = np.maximum(box[:2] - STROKES.reach, 0).astype(int)
+        ink = self._ink[origin[1] : int(box[3]) + STROKES.reach, origin[0] : int(box[2]) + STROKES.reach]
         is_block = found.kind == Kind.TEXT
-        own = (share > (0.05 if is_block else 0.5)) & (share >= claimed - 0.3) & (size > 3)
-        foreign = ~own & (claimed > 0.5) & (size > 10)
-        own[0] = foreign[0] = False
-        frame = shapely.box(*(box - np.tile(origin, 2)))
+        own, foreign = _sort_ink(ink, self._mask(ink, [found], origin), self._mask(ink, others, origin), is_block)
+        area = shapely.box(*(box - np.tile(origin, 2)))
         if found.outline is not None:
-            frame = as_area(found.outline * self._zoom - origin).convex_hull.buffer(_PATCH_MARGIN, quad_segs=1)
-        area = frame
+            area = as_area(found.outline * self._zoom - origin).convex_hull.buffer(OUTLINES.patch_margin, quad_segs=1)
         if own.any():
-            rims = cv2.findContours(own.astype(np.uint8).take(labels), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+            rims = cv2.findContours(own, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
             hull = shapely.MultiPoint(cv2.convexHull(np.concatenate(rims))[:, 0]).convex_hull
             if is_block:  # a block never shrinks: pale lines at its edge would be lost
-                area = shapely.union(frame.buffer(4, join_style="mitre"), hull.buffer(6, quad_segs=1)).convex_hull
+                padded = area.buffer(OUTLINES.block_box_margin, join_style="mitre")
+                area = shapely.union(padded, hull.buffer(OUTLINES.block_ink_margin, quad_segs=1)).convex_hull
             else:
-                loose = frame.intersection(hull.buffer(2 * _MARGIN, quad_segs=1))
-                area = shapely.union(loose, hull.buffer(3, quad_segs=1)).convex_hull
-                area = _without(area, foreign[labels].astype(np.uint8))
-        return (shapely.get_coordinates(area.simplify(0.7).exterior) + origin) / self._zoom
+                shrunk = area.intersection(hull.buffer(OUTLINES.max_margin, quad_segs=1))
+                area = shapely.union(shrunk, hull.buffer(OUTLINES.min_margin, quad_segs=1)).convex_hull
+                area = _without(area, foreign)
+        return (shapely.get_coordinates(area.simplify(OUTLINES.tolerance).exterior) + origin) / self._zoom
 
     def _mask(self, like: Pixels, boxes: list[Detection], origin: Points) -> Pixels:
         mask = np.zeros_like(like)
@@ -74,13 +98,37 @@ class InkFitter:
         return mask
 
 
+def _sort_ink(ink: Pixels, inside: Pixels, inside_others: Pixels, is_block: bool) -> tuple[Pixels, Pixels]:
+    """Masks of the connected components that belong to a detection, and of those that belong to its neighbours."""
+    count, labels = cv2.connectedComponents(_strokes(ink, inside))
+    places = np.flatnonzero(labels > 0)
+    components = labels.take(places)
+    size = np.bincount(components, minlength=count)
+    share, others_share = (
+        np.bincount(components, mask.take(places), count) / np.maximum(size, 1) for mask in (inside, inside_others)
+    )
+    own = share > (STROKES.block_own_share if is_block else STROKES.own_share)
+    own &= (share >= others_share - STROKES.shared_tolerance) & (size > STROKES.speck_area)
+    foreign = ~own & (others_share > STROKES.foreign_share) & (size > STROKES.foreign_speck_area)
+    own[0] = foreign[0] = False  # the paper
+    return own.astype(np.uint8).take(labels), foreign.astype(np.uint8).take(labels)
+
+
+def _strokes(ink: Pixels, inside: Pixels) -> Pixels:
+    """Binarised at Otsu's threshold for the ink `inside`, with the letters of a word joined."""
+    otsu = cv2.threshold(ink[inside > 0][None], 0, 1, cv2.THRESH_OTSU)[0] if inside.any() else 255
+    strokes = (ink > max(otsu, STROKES.min_darkness)).astype(np.uint8)
+    for rule in (STROKES.min_rule_height, 1), (1, STROKES.min_rule_width):  # these would tie everything together
+        strokes &= 1 - cv2.morphologyEx(strokes, cv2.MORPH_OPEN, np.ones(rule, np.uint8))
+    return cv2.morphologyEx(strokes, cv2.MORPH_CLOSE, np.ones((1, STROKES.letter_gap), np.uint8))
+
+
 def _without(area: shapely.Geometry, foreign: Pixels) -> shapely.Geometry:
-    grown = cv2.dilate(
-        cv2.morphologyEx(foreign, cv2.MORPH_CLOSE, np.ones((15, 1), np.uint8)), np.ones((3, 3), np.uint8)
-    )
-    rings = cv2.findContours(grown, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    rest = area.difference(
-        shapely.union_all([as_area(cv2.approxPolyDP(ring, 1, True)[:, 0].astype(float)) for ring in rings])
-    )
+    closed = cv2.morphologyEx(foreign, cv2.MORPH_CLOSE, np.ones((OUTLINES.foreign_line_gap, 1), np.uint8))
+    rings = cv2.findContours(cv2.dilate(closed, np.ones((3, 3), np.uint8)), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[
+        0
+    ]
+    cuts = [as_area(cv2.approxPolyDP(ring, OUTLINES.rough_tolerance, True)[:, 0].astype(float)) for ring in rings]
+    rest = area.difference(shapely.union_all(cuts))
     largest = max(shapely.get_parts(rest), key=shapely.area, default=rest)
-    return largest if largest.area > 0.5 * area.area else area
+    return largest if largest.area > OUTLINES.min_rest * area.area else area

@@ -1,5 +1,6 @@
 """The pen map: a small U-Net that says for each spot of a colour page whether a pen has been there, and why."""
 
+from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
@@ -10,9 +11,18 @@ from ocrd_htrcore.networks.blocks import Residual, convolution
 from ..contrast import balanced_planes
 
 CELL = 4  # px of the scaled page in a cell of the map
-MULTIPLE = 64
-_PIXELS = 860_000  # of the scaled page; a gloss between the lines is then still some 5 px high
-_LONGEST = 2400
+MULTIPLE = 64  # px; the stride of the coarsest level, to a multiple of which pages are padded
+
+
+@dataclass(frozen=True)
+class MapScaleSettings:
+    """The size at which the pen map sees a page."""
+
+    area: int = 860_000  # px; a gloss between the lines is then still some 5 px high
+    max_length: int = 2400  # px of the longer edge, which limits a narrow strip
+
+
+MAP_SCALE = MapScaleSettings()
 
 
 class Spot(IntEnum):
@@ -26,10 +36,12 @@ class Spot(IntEnum):
 
 def map_scale(shape: tuple[int, ...]) -> float:
     """By area, so that a double page or a tall strip keeps its script as large as a single page does."""
-    return min(float(np.sqrt(_PIXELS / shape[0] / shape[1])), _LONGEST / max(shape[:2]))
+    return min(float(np.sqrt(MAP_SCALE.area / shape[0] / shape[1])), MAP_SCALE.max_length / max(shape[:2]))
 
 
 class PenMapNet(nn.Module):
+    """Semantic segmentation of a colour page into `Spot` classes, one for each `CELL` x `CELL` px."""
+
     def __init__(self) -> None:
         super().__init__()
         widths = 32, 64, 96, 128, 128
@@ -41,7 +53,7 @@ class PenMapNet(nn.Module):
         )
         self.up = nn.ModuleList(Residual(width) for width in widths[:-1])
         self.classify = nn.Conv2d(widths[0], len(Spot), 1)
-        self.classify.bias = nn.Parameter(Tensor([3, 0, -1, -1]))  # pens are rare
+        self.classify.bias = nn.Parameter(Tensor([3, 0, -1, -1]))  # a prior: notes and marks are rare
 
     def forward(self, pages: Tensor) -> Tensor:
         """Scores for each `Spot`, from balanced RGB bytes whose sides are multiples of `MULTIPLE`."""

@@ -1,8 +1,8 @@
-"""Runs the stages of a detector on a page and settles their rival boxes."""
+"""Runs the stages of a detector on a page and picks the final boxes by score threshold and NMS."""
 
 import pickle
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,20 +13,32 @@ from ocrd_htrcore.geometry.boxes import box_area, box_iou, shared_area
 from ocrd_htrcore.networks.inference import prepare_for_inference
 from ocrd_htrcore.networks.store import StoredModel
 from ocrd_htrcore.runtime.errors import InputError
-from ocrd_htrcore.runtime.tuning import keep_freed_memory
 
 from .classes import NOTES, PEN, Detection, Kind
 from .inspector import Inspector, load_inspector
 from .networks import ARCHITECTURES, CompactDetector, PageNetwork, PaperDetector
 
-_HANDWRITING_ODDS = 2  # tidy handwriting is taken for print far more often than the reverse
-_OTHER_THRESHOLD = 0.5  # for everything but notes and marks
-_CALIBRATED_THRESHOLD = 0.5  # more likely a note than not
-_BOXES_THRESHOLD = 0.6  # a Faster R-CNN alone is surer than it should be
-_FOLIO_IOU = 0.3  # from which a page number is the same ink as a mark
+
+@dataclass(frozen=True)
+class SelectionSettings:
+    """Score thresholds, and the overlaps at which non-maximum suppression (NMS) drops the weaker of two boxes."""
+
+    calibrated_threshold: float = 0.5  # default for notes and marks with an inspector: more likely right than wrong
+    uncalibrated_threshold: float = 0.6  # default for a Faster R-CNN alone, which is overconfident
+    layout_threshold: float = 0.5  # for text blocks, page numbers, headers and catchwords
+    same_note_iou: float = 0.6  # above this, a handwritten and a printed box are two labels for one note
+    # The printed label must score this many times higher to win: tidy handwriting is often taken for print.
+    handwriting_bias: float = 2
+    nms_overlap: float = 0.6  # share of the smaller box above which the weaker box is dropped
+    block_nms_overlap: float = 0.5  # share of the larger box, if just one is a text block: notes may lie inside blocks
+    mark_nms_iou: float = 0.3  # above this, a mark and another box (often a page number) are the same ink
+
+
+SELECTION = SelectionSettings()
 
 
 def load_network(model: StoredModel | Path) -> PageNetwork:
+    """The Faster R-CNN of a model folder, or of a bare state dict as Cheng et al. 2024 publish it."""
     if isinstance(model, StoredModel):
         if model["network"] not in ARCHITECTURES:
             raise InputError(f"model {model.folder}: unknown network {model['network']}")
@@ -41,15 +53,17 @@ def load_network(model: StoredModel | Path) -> PageNetwork:
     return network
 
 
-class Detector:
+class DetectorStages:
+    """The networks of a detection model: a Faster R-CNN and, if the model has one, the `Inspector` after it."""
+
     def __init__(self, network: PageNetwork, inspector: Inspector | None, device: torch.device) -> None:
-        keep_freed_memory()
         self._network = network.to(device, memory_format=torch.channels_last).eval()
         self.inspector = inspector
-        self.threshold = _CALIBRATED_THRESHOLD if inspector else _BOXES_THRESHOLD  # where none is given
+        # The score threshold for notes and marks, unless the caller has its own.
+        self.threshold = SELECTION.calibrated_threshold if inspector else SELECTION.uncalibrated_threshold
 
     @classmethod
-    def load(cls, model: StoredModel | Path, device: torch.device) -> "Detector":
+    def load(cls, model: StoredModel | Path, device: torch.device) -> "DetectorStages":
         network, stages = load_network(model), load_inspector(model)
         if isinstance(network, CompactDetector):
             network.backbone = prepare_for_inference(network.backbone, device)
@@ -73,46 +87,55 @@ class Detector:
 
 
 def settle(candidates: Sequence[Detection], threshold: float) -> list[Detection]:
-    """Keep the confident boxes, but none that shares most of its ink with a better one."""
-    return _thinned([_pooled(one, candidates, _HANDWRITING_ODDS) for one in candidates], threshold)
+    """The final boxes of a Faster R-CNN alone: one label for each note, then the score threshold and NMS."""
+    return _nms([_with_note_score(one, candidates, SELECTION.handwriting_bias) for one in candidates], threshold)
 
 
 def settle_inspected(pens: Sequence[Detection], candidates: Sequence[Detection], threshold: float) -> list[Detection]:
     """Handwriting and marks are the inspector's `pens`, which win over all else. The rest is the Faster R-CNN's."""
-    kept = _thinned(pens, threshold)
-    sure = [pen for pen in kept if pen.confidence >= _OTHER_THRESHOLD]
-    others = [_pooled(one, candidates, 1) for one in candidates if one.kind != Kind.HANDWRITTEN]
-    others = [one for one in others if not any(_is_ink_of(pen, one) for pen in sure)]
-    return sorted(kept + _thinned(others, threshold), key=lambda one: -one.confidence)
+    kept = _nms(pens, threshold)
+    sure = [pen for pen in kept if pen.confidence >= SELECTION.layout_threshold]
+    others = [_with_note_score(one, candidates, 1) for one in candidates if one.kind != Kind.HANDWRITTEN]
+    others = [one for one in others if not any(_suppresses(pen, one) for pen in sure)]
+    return sorted(kept + _nms(others, threshold), key=lambda one: -one.confidence)
 
 
-def _is_ink_of(pen: Detection, other: Detection) -> bool:
-    """Underlining does not unmake the printed note or title that it marks."""
-    return _rivals(pen, other) and (pen.kind != Kind.MARK or box_iou(pen.box, other.box) > _FOLIO_IOU)
+def _suppresses(pen: Detection, other: Detection) -> bool:
+    """A mark must also match the other box by IoU, or underlining would suppress the printed title above it."""
+    if pen.kind == Kind.MARK and box_iou(pen.box, other.box) <= SELECTION.mark_nms_iou:
+        return False
+    return _overlap_too_much(pen, other)
 
 
-def _thinned(found: Sequence[Detection], threshold: float) -> list[Detection]:
+def _nms(found: Sequence[Detection], threshold: float) -> list[Detection]:
+    """Greedy NMS across classes, of the boxes that reach their score threshold. `threshold` is for notes and marks."""
     kept: list[Detection] = []
     for one in sorted(found, key=lambda one: -one.confidence):
-        least = threshold if one.kind in NOTES + PEN else _OTHER_THRESHOLD
-        if one.confidence >= least and not any(_rivals(one, other) for other in kept):
+        min_score = threshold if one.kind in NOTES + PEN else SELECTION.layout_threshold
+        if one.confidence >= min_score and not any(_overlap_too_much(one, other) for other in kept):
             kept.append(one)
     return kept
 
 
-def _pooled(one: Detection, candidates: Sequence[Detection], handwriting_odds: float) -> Detection:
-    """Doubt between handwriting and print is no doubt that there is a note."""
+def _with_note_score(one: Detection, candidates: Sequence[Detection], handwriting_bias: float) -> Detection:
+    """The network may split a note's score between "handwritten" and "printed", so that neither passes the threshold.
+
+    The winning label gets the sum of both scores, and the other gets 0.
+    """
     if one.kind not in NOTES:
         return one
-    twins = (o for o in candidates if o.kind in NOTES and o.kind != one.kind and box_iou(o.box, one.box) > 0.6)
-    other = max((twin.confidence for twin in twins), default=0)
-    odds = handwriting_odds if one.kind == Kind.HANDWRITTEN else 1 / handwriting_odds
-    return replace(one, confidence=min(1, one.confidence + other) if other <= odds * one.confidence else 0)
+    relabelled = (other for other in candidates if other.kind in NOTES and other.kind != one.kind)
+    other_score = max(
+        (other.confidence for other in relabelled if box_iou(other.box, one.box) > SELECTION.same_note_iou), default=0
+    )
+    bias = handwriting_bias if one.kind == Kind.HANDWRITTEN else 1 / handwriting_bias
+    wins = other_score <= bias * one.confidence
+    return replace(one, confidence=min(1, one.confidence + other_score) if wins else 0)
 
 
-def _rivals(one: Detection, other: Detection) -> bool:
+def _overlap_too_much(one: Detection, other: Detection) -> bool:
     shared = shared_area(one.box, other.box)
     smaller, larger = sorted(box_area(box) for box in (one.box, other.box))
-    if (one.kind == Kind.TEXT) != (other.kind == Kind.TEXT):  # a note may stand within a block's box
-        return shared > 0.5 * larger
-    return shared > 0.6 * smaller
+    if (one.kind == Kind.TEXT) != (other.kind == Kind.TEXT):
+        return shared > SELECTION.block_nms_overlap * larger
+    return shared > SELECTION.nms_overlap * smaller

@@ -11,7 +11,7 @@ from ocrd_htrcore.runtime.console import progress_bar
 
 from ..detection.classes import Detection, Kind
 from ..detection.inspector import MARK, UNCALIBRATED, Calibration, Evidence
-from ..detection.stages import Detector
+from ..detection.stages import DetectorStages
 from ..synthesis.pages import LabelledPage, Synthesiser
 from .lessons import worn
 
@@ -25,7 +25,7 @@ Example = tuple[Evidence, bool, float]  # with whether the find is right, and it
 
 
 def calibrate(
-    detector: Detector, pages: Sequence[LabelledPage], synthesiser: Synthesiser | None, seed: int
+    detector: DetectorStages, pages: Sequence[LabelledPage], synthesiser: Synthesiser | None, seed: int
 ) -> Calibration:
     examples: list[Example] = []
     random = np.random.default_rng(seed)
@@ -49,7 +49,7 @@ def fit_calibration(examples: Sequence[Example]) -> Calibration:
 
 
 def _examples(
-    detector: Detector, page: LabelledPage, pixels: Pixels, truth: Sequence[Detection], weight: float
+    detector: DetectorStages, page: LabelledPage, pixels: Pixels, truth: Sequence[Detection], weight: float
 ) -> Iterator[Example]:
     assert detector.inspector
     ink = ink_of(pixels)

@@ -17,7 +17,7 @@ from ..catalog import BOXES, CALIBRATION, DETECTOR, INSPECTOR
 from ..detection.classes import NOTES, PEN, Kind
 from ..detection.inspector import UNCALIBRATED, Calibration, Inspector, InspectorNets, load_inspector
 from ..detection.networks import ARCHITECTURES, PageNetwork
-from ..detection.stages import Detector, load_network, settle
+from ..detection.stages import DetectorStages, load_network, settle
 from ..synthesis.ink import InkBank
 from ..synthesis.pages import LabelledPage, Synthesiser
 from .boxes import train_boxes
@@ -51,10 +51,10 @@ class _Stages:
     inspector: InspectorNets | None = None
     calibration: Calibration | None = None
 
-    def detector(self, device: str) -> Detector:
+    def detector(self, device: str) -> DetectorStages:
         chosen = pick_device(device)
         inspector = Inspector(self.inspector, self.calibration or UNCALIBRATED, chosen) if self.inspector else None
-        return Detector(self.network, inspector, chosen)
+        return DetectorStages(self.network, inspector, chosen)
 
 
 def train_detector(
@@ -96,7 +96,7 @@ def _train_inspector(stages: _Stages, material: Material, plan: Plan, output: Pa
     train_inspector(stages.inspector, pages, synthesiser, plan, resume, keep_statistics)
 
 
-def _with_known_layout(pages: Sequence[LabelledPage], detector: Detector) -> list[LabelledPage]:
+def _with_known_layout(pages: Sequence[LabelledPage], detector: DetectorStages) -> list[LabelledPage]:
     """Where only notes are marked, the base model marks the rest, so that it does not unlearn the text blocks."""
     completed = []
     for page in pages:

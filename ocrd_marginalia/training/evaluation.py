@@ -14,7 +14,7 @@ from ocrd_htrcore.runtime.devices import pick_device
 
 from ..detection.classes import NOTES, Detection, Kind
 from ..detection.scores import PageResult, paper_iou, summary
-from ..detection.stages import Detector
+from ..detection.stages import DetectorStages
 from .labels import zone_kind
 from .pages import is_note, iterate_pages
 
@@ -24,7 +24,7 @@ Figures = dict[str, dict[str, float | None]]
 def evaluate_detector(
     sources: Sequence[Source], model: StoredModel | Path, threshold: float | None, device: str
 ) -> Figures:
-    detector = Detector.load(model, pick_device(device))
+    detector = DetectorStages.load(model, pick_device(device))
     groups = {"all": NOTES, "handwritten": (Kind.HANDWRITTEN,), "printed": (Kind.PRINTED,)}
     results: dict[str, list[PageResult]] = {name: [] for name in groups}
     with progress_bar("detecting", None) as advance:

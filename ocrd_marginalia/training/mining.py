@@ -7,14 +7,14 @@ from ocrd_htrcore.geometry.boxes import box_iou, gaps
 from ocrd_htrcore.runtime.console import progress_bar, say
 
 from ..detection.classes import PEN, Detection, Kind
-from ..detection.stages import Detector
+from ..detection.stages import DetectorStages
 from ..synthesis.pages import LabelledPage
 
 _PER_PAGE = 6  # so that one table of figures does not outweigh a book
 _LEAST_CONFIDENCE = 0.15
 
 
-def with_lures(pages: Sequence[LabelledPage], detector: Detector) -> list[LabelledPage]:
+def with_lures(pages: Sequence[LabelledPage], detector: DetectorStages) -> list[LabelledPage]:
     """The pages with their false finds as background. Manuscripts get none: theirs are handwriting all the same."""
     mined = []
     with progress_bar("looking for false alarms", len(pages)) as advance:
@@ -25,7 +25,7 @@ def with_lures(pages: Sequence[LabelledPage], detector: Detector) -> list[Labell
     return mined
 
 
-def lures_on(page: LabelledPage, detector: Detector) -> list[Detection]:
+def lures_on(page: LabelledPage, detector: DetectorStages) -> list[Detection]:
     """Those that fool all stages come first, then those that fool only the Faster R-CNN."""
     pixels = page.pixels()
     candidates = detector.candidates(pixels)
