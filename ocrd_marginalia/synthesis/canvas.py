@@ -16,9 +16,12 @@ Tint = float | Floats
 
 _COARSE = 2  # px in a cell of the survey
 _INK = 50  # the least darkness that an outline holds
+_RESERVED = 20  # the crowding of a labelled object, against 1 for ink: even a small overlap exceeds a tolerance
 
 
 class Canvas:
+    """A copy of a page to paste ink on. It keeps the labels up to date and tracks where the paper is still bare."""
+
     def __init__(self, pixels: Pixels, objects: Sequence[Detection], baselines: Sequence[Points] = ()) -> None:
         """`pixels` are RGB. `baselines` are those of the running text."""
         self.original, self.pixels = pixels, pixels.copy()
@@ -55,7 +58,7 @@ class Canvas:
         margin = 0 if is_text or found.kind == Kind.MARK else 0.012 * self.side  # else two notes would read as one
         part = self._taken[_window((found.box + np.array([-1, -1, 1, 1]) * margin) / _COARSE)]
         if part.size:  # readers also write in the gaps of a block: after a short line, beside a picture
-            part[:] = cv2.dilate(part, np.ones((5, 3), np.uint8)) if is_text else 20
+            part[:] = cv2.dilate(part, np.ones((5, 3), np.uint8)) if is_text else _RESERVED
 
     def crowding(self, left: float, top: float, shape: tuple[int, ...]) -> float:
         """How much of a box is not bare paper. A box may hang over the edge by a quarter."""

@@ -23,7 +23,7 @@ def show_through(canvas: Canvas, back: Pixels, random: np.random.Generator) -> N
 
 
 def fade(canvas: Canvas, share: float, blur: float = 0) -> None:
-    """Leave `share` of all ink."""
+    """Pale all ink to `share` of its contrast."""
     small = np.ascontiguousarray(canvas.pixels[::4, ::4])
     paper = cv2.blur(cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8)), (5, 5))
     pixels = cv2.GaussianBlur(canvas.pixels, (0, 0), blur) if blur else canvas.pixels
@@ -31,7 +31,7 @@ def fade(canvas: Canvas, share: float, blur: float = 0) -> None:
 
 
 def turn_over(canvas: Canvas, random: np.random.Generator) -> None:
-    """The blank side of the leaf."""
+    """Make the page into the blank back of its leaf, where the text only shows through."""
     fade(canvas, random.uniform(0.08, 0.45), random.uniform(0.5, 2.2))
     canvas.pixels = np.ascontiguousarray(canvas.pixels[:, ::-1])
     canvas.ghosts = [line[::-1] * (-1, 1) + (canvas.width, 0) for line in canvas.baselines]
@@ -70,7 +70,8 @@ def stamp(canvas: Canvas, prints: InkBank, random: np.random.Generator) -> None:
     words = turned(prints.block(int(random.integers(1, 5)), random.uniform(2.5, 5), True, random), 0, 1)
     ink = np.pad(words, 50)
     height, width = ink.shape
-    for inset in (4, 14)[: random.integers(0, 3)]:
+    borders = random.integers(0, 3)
+    for inset in (4, 14)[:borders]:
         if random.random() < 0.75:
             cv2.ellipse(ink, (width // 2, height // 2), (width // 2 - inset, height // 2 - inset), 0, 0, 360, (255,), 4)
         else:
@@ -110,7 +111,7 @@ def rules(canvas: Canvas, random: np.random.Generator) -> None:
         box = blocks[random.integers(len(blocks))] + np.array([-1, -1, 1, 1]) * random.uniform(2, 14)
         ink, corner = np.zeros((box[2:] - box[:2]).astype(int)[::-1], np.uint8), (box[0], box[1])
         for edge in np.s_[:thickness], np.s_[-thickness:], np.s_[:, :thickness], np.s_[:, -thickness:]:
-            ink[edge] = 255 * (random.random() < 0.6)
+            ink[edge] = 255 if random.random() < 0.6 else 0
     else:
         ink = np.zeros((random.uniform(0.04, 0.25, 2) * canvas.side).astype(int) + 8, np.uint8)
         for start, end in (random.random((random.integers(3, 9), 2, 2)) * ink.shape[::-1]).astype(int).tolist():
@@ -153,7 +154,8 @@ def surround(canvas: Canvas, facing: Pixels, facing_text: int, random: np.random
         canvas.frame(framed, left, top)
         return
     is_below = random.random() < 0.4
-    ruler = _ruler(framed.shape[is_below], int(random.uniform(0.03, 0.07) * width) + 4, random)
+    length = framed.shape[1] if is_below else framed.shape[0]
+    ruler = _ruler(length, int(random.uniform(0.03, 0.07) * width) + 4, random)
     canvas.frame(np.vstack([framed, ruler]) if is_below else np.hstack([framed, np.rot90(ruler)]), left, top)
     corner = (0, len(framed)) if is_below else (framed.shape[1], 0)
     canvas.objects.append(Detection(Kind.BACKGROUND, np.array([*corner, canvas.width, canvas.height], float)))

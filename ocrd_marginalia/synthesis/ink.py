@@ -13,7 +13,7 @@ LINE_HEIGHT = SAMPLE_HEIGHT
 
 
 class InkBank:
-    """Lines by writer or typeface."""
+    """Real line images, grouped by writer or typeface, from which notes are composed. False if it has none."""
 
     def __init__(self, samples: Sequence[Sample]) -> None:
         books = grouped(

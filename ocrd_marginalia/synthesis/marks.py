@@ -34,6 +34,7 @@ _MANICULES = (
     "-6,16 6,13 16,17 26,16 50,20 50,17 27,11 | 27,11 30,6 23,7 | 23,7 25,2 18,4 | 18,4 19,-1 10,1 5,4 -6,-1 | "
     "5,13 3,8 5,4 | 12,13 20,11 24,13",
 )
+_BRACES = "wavy", "bracket", "curly", "bowed", "doubled", "straight"
 _NIB = 0.0007, 0.0026  # of the page's height
 
 
@@ -82,20 +83,22 @@ def _underline(canvas: Canvas, pitch: float, pen: Pen, nib: float, random: np.ra
 
 
 def _brace(canvas: Canvas, pen: Pen, nib: float, random: np.random.Generator) -> None:
-    """A stroke down the side of a passage: straight, doubled, wavy, bowed or curly."""
+    """A stroke down the side of a passage, in one of the styles of `_BRACES`."""
     length = np.exp(random.uniform(np.log(0.03), np.log(0.3))) * canvas.side
     depth = random.uniform(0.003, 0.011) * canvas.side
     down = np.linspace(0, length, int(length / canvas.side / random.uniform(0.008, 0.03)) // 2 * 2 + 5)
-    out, middle, style = random.normal(0, 0.12 * depth, len(down)), len(down) // 2, random.integers(6)
-    if style == 0:
+    out, middle = random.normal(0, 0.12 * depth, len(down)), len(down) // 2
+    style = _BRACES[random.integers(len(_BRACES))]
+    if style == "wavy":
         out += depth * 0.6 * (-1) ** np.arange(len(down))
-    elif style in (1, 2):
+    elif style in ("bracket", "curly"):
         out[[0, -1]] -= depth
-        out[middle] += 2 * depth * (style == 2)
-    elif style == 3:
+        if style == "curly":
+            out[middle] += 2 * depth
+    elif style == "bowed":
         out += depth * np.sin(np.pi * down / length)
     strokes = [np.column_stack([out + down * random.normal(0, 0.02), down])]
-    if style == 4:
+    if style == "doubled":
         strokes.append(strokes[0] + (0.7 * depth, random.normal(0, depth)))
     _beside_the_text(canvas, strokes, 0.005, pen, nib, random)
 

@@ -19,6 +19,8 @@ _SHELFMARKS = "9999", "99999", "A 999", "A. 9999", "99. A. 99", "N° 99", "N. 99
 
 @dataclass(frozen=True)
 class Annotator:
+    """One simulated reader, with one pen and size of hand. Each public method tries to add one note to the canvas."""
+
     canvas: Canvas
     hands: InkBank
     pen: Pen

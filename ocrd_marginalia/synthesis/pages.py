@@ -24,6 +24,8 @@ _PAPER_GRAIN = 30  # darkness
 
 @dataclass(frozen=True)
 class LabelledPage:
+    """A real page with its ground truth, as the detector is trained on it."""
+
     book: str
     scan: bytes  # an image file; a corpus would not fit into memory decoded
     objects: list[Detection]
@@ -46,6 +48,8 @@ def packed(pixels: Pixels) -> bytes:
 
 
 class Synthesiser:
+    """Makes training pages: adds labelled notes, pen marks and hard negatives to real pages, at random."""
+
     def __init__(self, pages: Sequence[LabelledPage], hands: InkBank, prints: InkBank) -> None:
         self._pages, self._hands, self._prints = pages, hands, prints
         self._clippings = {
@@ -139,18 +143,19 @@ class Synthesiser:
 
     def _clutter(self, canvas: Canvas, page: LabelledPage, random: np.random.Generator) -> None:
         def times(share: float, most: int = 1) -> range:
+            """1 to `most` repeats with the probability `share`, else none."""
             return range(random.integers(1, most + 1) if random.random() < share else 0)
 
         other = self._pages[int(random.integers(len(self._pages)))]
-        for _ in times(0.12 * bool(self._prints)):
+        for _ in times(0.12 if self._prints else 0):
             clutter.stamp(canvas, self._prints, random)
-        for _ in times(0.45 * bool(self._prints), 4):
+        for _ in times(0.45 if self._prints else 0, 4):
             clutter.stray_print(canvas, self._prints, random)
         if times(0.15) and (clipping := self._clipping(Kind.BACKGROUND, random)) is not None:
             clutter.ornament(canvas, clipping, random)
-        for _ in times(0.2 * page.is_print, 2):
+        for _ in times(0.2 if page.is_print else 0, 2):
             clutter.rules(canvas, random)
-        for _ in times(0.06 * bool(page.is_print and canvas.baselines), 4):
+        for _ in times(0.06 if page.is_print and canvas.baselines else 0, 4):
             clutter.rubricate(canvas, page.pitch, random)
         for _ in times(0.25, 3):
             clutter.note_on_the_back(canvas, self._hands, random)
@@ -170,7 +175,7 @@ def _clear(canvas: Canvas, random: np.random.Generator) -> Points:
     """Erase the whole page or one side of it, as on a title page or at the end of a chapter; returns that box."""
     side = int(random.choice(4, p=(0.15, 0.3, 0.15, 0.4)))  # left, top, right, bottom
     cleared = np.array([0, 0, canvas.width, canvas.height], float)
-    inner = (side + 2) % 4
+    inner = (side + 2) % 4  # the opposite edge of the box, which faces the rest of the page
     if random.random() > 0.15:
         share = random.uniform(0.2, 0.4 if side % 2 == 0 else 0.6)
         cleared[inner] = cleared[2 + side % 2] * (share if side < 2 else 1 - share)
@@ -179,7 +184,7 @@ def _clear(canvas: Canvas, random: np.random.Generator) -> Points:
         shared = shared_area(found.box, cleared)
         rest = found.box.copy()
         rest[side] = cleared[inner]
-        if not shared or found.kind == Kind.BACKGROUND and shared < box_area(found.box) / 2:
+        if shared == 0 or (found.kind == Kind.BACKGROUND and shared < box_area(found.box) / 2):
             kept.append(found)
             continue
         is_cut = found.kind == Kind.TEXT and (rest[2:] - rest[:2]).min() > 12

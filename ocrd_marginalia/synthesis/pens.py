@@ -17,12 +17,14 @@ _INKS = (
     ((0.75, 1, 0.45), 0.04),  # violet
 )
 _PENCIL_SHARE = 0.22
-_LIKE_THE_TEXT = 0.25  # share of the inks; else colour alone would tell the pen from the press
+_LIKE_THE_TEXT = 0.25  # share of the inks; else colour alone would tell handwriting from print
 
 
 @dataclass(frozen=True)
 class Pen:
-    tint: Floats
+    """A writing tool: the colour and texture that it gives to strokes."""
+
+    tint: Floats  # the share of red, green and blue light that it absorbs
     grain: float  # how unevenly it covers the paper, 0 to 1
 
     def trace(self, ink: Pixels, random: np.random.Generator) -> Pixels:

@@ -19,16 +19,16 @@ from .scanning import scanned
 from .turns import page_shares
 
 _PAGES_PER_SHARD = 2
-_KIND_WEIGHTS = 1.0, 8.0, 8.0, 1.0, 4.0, 2.0, 4.0
-_CELL = 8  # px
-_PRINT_SHARE = 0.5  # of the turns: handwriting on print is scarce, and it is what we seek
+_KIND_WEIGHTS = 1.0, 8.0, 8.0, 1.0, 4.0, 2.0, 4.0  # by `Kind`, in the auxiliary loss
+_CELL = 8  # px; the stride of the finest features
+_PRINT_SHARE = 0.5  # of the pages drawn: handwriting on print is scarce, and it is what we seek
 _SLACK = 0.003, 0.008  # of the page's height; people draw zones loosely, and so must the synthesiser
 
 
 def train_boxes(
     network: PageNetwork, pages: Sequence[LabelledPage], synthesiser: Synthesiser | None, plan: Plan, checkpoint: Path
 ) -> None:
-    # The second module names the kind of ink at each place. That loss teaches the features far sooner than boxes do.
+    # An auxiliary head classifies each cell by `Kind`. Its loss trains the features far sooner than boxes do.
     modules = nn.ModuleList([network, nn.Conv2d(CHANNELS, len(_KIND_WEIGHTS), 1)])
     fit(modules, PageBatches(pages, synthesiser), None, plan, checkpoint)
 
@@ -55,7 +55,7 @@ class PageBatches:
         return torch.stack(losses).mean()
 
     def _loss(self, modules: nn.Module, grey: Pixels, objects: list[Detection], random: np.random.Generator) -> Tensor:
-        network, name_ink = modules.children()
+        network, auxiliary_head = modules.children()
         assert isinstance(network, PageNetwork)
         device = next(network.parameters()).device
         prepared = network.prepare(grey, random.uniform(0.75, 1.1))
@@ -67,12 +67,12 @@ class PageBatches:
         target = {"boxes": corners[kinds > 0], "labels": kinds[kinds > 0], "unknown": corners[kinds == Kind.UNKNOWN]}
         losses = network.run([prepared], [target])
         if (planes := losses.pop("planes", None)) is not None:
-            losses["ink"] = _ink_loss(name_ink(planes).float(), corners, kinds)
+            losses["ink"] = _ink_loss(auxiliary_head(planes).float(), corners, kinds)
         return torch.stack(list(losses.values())).sum()
 
 
 def _loosened(found: Detection, side: float, random: np.random.Generator) -> Detection:
-    """A pasted object's box is that of its ink, and so of its outline."""
+    """Pad the box of a pasted object, known by its fitting the outline exactly, as an annotator would."""
     if found.outline is None or (bounds(found.outline) != found.box).any():
         return found
     return Detection(found.kind, found.box + random.uniform(*_SLACK, 4) * side * (-1, -1, 1, 1))
@@ -81,7 +81,8 @@ def _loosened(found: Detection, side: float, random: np.random.Generator) -> Det
 def _ink_loss(scores: Tensor, boxes: Tensor, kinds: Tensor) -> Tensor:
     truth = torch.zeros_like(scores[:, 0], dtype=torch.long)
     objects = zip((boxes / _CELL).round().int().tolist(), kinds.tolist(), strict=True)
-    for (left, top, right, bottom), kind in sorted(objects, key=lambda item: (item[1] in NOTES, item[1])):
+    notes_last = sorted(objects, key=lambda item: (item[1] in NOTES, item[1]))  # so they overwrite the text around
+    for (left, top, right, bottom), kind in notes_last:
         truth[:, top:bottom, left:right] = kind
     weights = scores.new_tensor(_KIND_WEIGHTS)
     return nn.functional.cross_entropy(scores, truth, weights, ignore_index=Kind.UNKNOWN, reduction="none").mean()

@@ -17,9 +17,11 @@ from .lessons import worn
 
 # A synthesised page has several notes, and most real ones have none. This keeps the odds those of a collection.
 _SYNTHETIC_WEIGHT = 0.1
-_FIRMNESS = 2  # of the starting weights, in finds; a case with few examples stays near them
+_PRIOR_WEIGHT = 2  # of the L2 penalty towards the starting weights; a case with few examples stays near them
 _NEWTON_STEPS = 30
-_INK = 35  # the least darkness
+_INK = 35  # grey levels of darkness above which a pixel is ink
+_PAPER_WINDOW = 21  # px in which darkness is measured against the paper
+_MATCH_IOU = 0.5  # of boxes or of their ink, from which a note is right
 
 Example = tuple[Evidence, bool, float]  # with whether the find is right, and its weight
 
@@ -60,13 +62,16 @@ def _examples(
 
 
 def ink_of(pixels: Pixels) -> Pixels:
-    return darkness(as_grey(pixels), 21) > _INK
+    return darkness(as_grey(pixels), _PAPER_WINDOW) > _INK
 
 
 def is_right(found: Detection, truth: Sequence[Detection], ink: Pixels) -> bool | None:
     """A note must match a true one, and a mark touch one. None for the wrong kind of pen trace, or unlabelled ink."""
     for true in (true for true in truth if true.kind == found.kind and shared_area(found.box, true.box)):
-        if found.kind == Kind.MARK or max(box_iou(found.box, true.box), _ink_iou(found.box, true.box, ink)) >= 0.5:
+        if (
+            found.kind == Kind.MARK
+            or max(box_iou(found.box, true.box), _ink_iou(found.box, true.box, ink)) >= _MATCH_IOU
+        ):
             return True
     others = Kind.UNKNOWN, Kind.MARK if found.kind == Kind.HANDWRITTEN else Kind.HANDWRITTEN
     excused = sum(shared_area(found.box, true.box) for true in truth if true.kind in others)
@@ -84,9 +89,9 @@ def _ink_iou(one: Points, other: Points, ink: Pixels) -> float:
 def _logistic_regression(clues: Floats, right: Floats, weights: Floats, *, start: Floats) -> Floats:
     fitted = start.astype(float)
     for _ in range(_NEWTON_STEPS):
-        said = 1 / (1 + np.exp(-clues @ fitted))
-        slope = clues.T @ (weights * (said - right)) + _FIRMNESS * (fitted - start)
-        curvature = clues.T * (weights * said * (1 - said)) @ clues + _FIRMNESS * np.eye(len(start))
-        step = np.linalg.solve(curvature, slope)
+        predicted = 1 / (1 + np.exp(-clues @ fitted))
+        gradient = clues.T @ (weights * (predicted - right)) + _PRIOR_WEIGHT * (fitted - start)
+        hessian = clues.T * (weights * predicted * (1 - predicted)) @ clues + _PRIOR_WEIGHT * np.eye(len(start))
+        step = np.linalg.solve(hessian, gradient)
         fitted -= step / max(1, np.abs(step).max())
     return fitted

@@ -33,7 +33,8 @@ def fed(make: Batches, workers: int) -> Iterator[Batches]:
 
     def batch(number: int) -> Lesson:
         for ahead in range(number, number + slots):
-            begun[ahead] = begun.get(ahead) or pool.submit(_fill, ahead)
+            if ahead not in begun:
+                begun[ahead] = pool.submit(_fill, ahead)
         begun.pop(number).result()
         return Lesson(*(part[number % slots] for part in ring))
 

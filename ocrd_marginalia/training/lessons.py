@@ -22,28 +22,33 @@ _PAGE_FRAME, _DETAIL_FRAME = (1088, 768), (384, 384)  # rows and columns of what
 _DETAILS = 3
 WINDOWS = 9  # for the second look, from each page
 _TEXT_KINDS = Kind.TEXT, Kind.PAGE_NUMBER, Kind.HEADER, Kind.CATCHWORD
-# The weights of cells, against 1 for plain paper and print.
-_LURE_WEIGHT, _GAP_WEIGHT, _PEN_WEIGHTS = 4, 8, (2, 7)
+# The weights of cells, against 1 for plain paper and print. Those of notes and marks lie in a range.
+_HARD_NEGATIVE_WEIGHT, _GAP_WEIGHT, _PEN_WEIGHTS = 4, 8, (2, 7)
 _VISIBLE = 14  # grey levels below the paper
+_VISIBLE_SHARE = 0.02  # of its box that must be so dark for a note or mark to keep its label
 _USUAL_NOTE = 12_000  # cells; smaller notes and marks weigh more for each cell
 
 
 class Lesson(NamedTuple):
-    """Labels are sets of classes, one bit for each: ground truth often says only what something is not."""
+    """A training batch for the pen map and the second look.
 
-    frames: Pixels
-    spots: Pixels
-    weights: Pixels
-    windows: Pixels
-    inks: Pixels
+    Labels are sets of classes, one bit for each: ground truth often says only what something is not.
+    """
+
+    frames: Pixels  # the inputs of the pen map
+    spots: Pixels  # for each of their cells, the `Spot` classes that it may be
+    weights: Pixels  # of each cell in the loss
+    windows: Pixels  # the inputs of the second look
+    inks: Pixels  # for each window, the `Ink` classes that it may be
 
 
 def any_of(*classes: int) -> int:
+    """The label that allows each of `classes`."""
     return sum(1 << value for value in classes)
 
 
 def lesson_from(page: LabelledPage, canvas: Canvas, random: np.random.Generator, whole: bool = True) -> Lesson:
-    """The map is shown the `whole` page, or some details of it, which teach as much of pens for half the work."""
+    """The map is shown the `whole` page, or some details of it, which show as much handwriting for half the work."""
     pixels = worn(canvas, random)
     table = balance_table(pixels)
     balanced, frame, views = cv2.LUT(pixels, table), np.array(_PAGE_FRAME if whole else _DETAIL_FRAME), []
@@ -69,7 +74,7 @@ def _unless_faded(found: Detection, pixels: Pixels) -> Detection:
     left, top, right, bottom = np.maximum(found.box, 0).astype(int)
     if found.kind not in PEN or not (part := pixels[top : bottom + 1, left : right + 1].min(2)).size:
         return found
-    is_visible = (part < np.percentile(part[::2, ::2], 80) - _VISIBLE).mean() > 0.02
+    is_visible = (part < np.percentile(part[::2, ::2], 80) - _VISIBLE).mean() > _VISIBLE_SHARE
     return found if is_visible else Detection(Kind.UNKNOWN, found.box)
 
 
@@ -112,10 +117,11 @@ def map_labels(page: LabelledPage, canvas: Canvas, matrix: Points, shape: Points
         elif found.kind == Kind.UNKNOWN:
             fill(spots, box_outline(*found.box), any_of(*Spot))
         elif found.kind in (Kind.BACKGROUND, Kind.PRINTED):
-            fill(weights, box_outline(*found.box), _LURE_WEIGHT)
+            fill(weights, box_outline(*found.box), _HARD_NEGATIVE_WEIGHT)
     for line in canvas.baselines if page.is_manuscript else []:
         fill(spots, band_around(line, 0.6 * page.pitch, 0.1 * page.pitch), any_of(Spot.RUNNING_HAND))
-    pens = sorted((found for found in objects if found.kind in PEN), key=lambda found: found.kind == Kind.HANDWRITTEN)
+    # Notes come last, so that they overwrite marks.
+    pens = [found for kind in (Kind.MARK, Kind.HANDWRITTEN) for found in objects if found.kind == kind]
     for number, found in enumerate(pens, 1):
         outline = box_outline(*found.box) if found.outline is None else found.outline
         cells = cv2.contourArea(transform(outline, matrix).astype(np.float32)) + 1
@@ -123,8 +129,11 @@ def map_labels(page: LabelledPage, canvas: Canvas, matrix: Points, shape: Points
         if found.kind == Kind.HANDWRITTEN:
             fill(spots, outline, any_of(Spot.NOTE))
             fill(owners, outline, number % 254 + 1)
-        else:  # a box around underlining is mostly print
-            fill(spots, outline, any_of(Spot.MARK, *[Spot.OTHER] * (found.outline is None)))
+        elif found.outline is None:  # a box around underlining is mostly print
+            fill(spots, outline, any_of(Spot.MARK, Spot.OTHER))
+        else:
+            fill(spots, outline, any_of(Spot.MARK))
+    # Where two notes touch, the map is to leave a gap, so that they come out as two patches.
     reach = np.ones((3, 3), np.uint8)
     lowest = cv2.erode(np.where(owners, owners, 255).astype(np.uint8), reach)
     between = (cv2.dilate(owners, reach) > lowest) & (lowest < 255)
@@ -148,8 +157,9 @@ def _finds(page: LabelledPage, canvas: Canvas, random: np.random.Generator) -> I
         boxes = [found.box for found in canvas.objects if found.kind == kind]
         finds += [(_jittered(boxes[k], random), allowed) for k in random.permutation(len(boxes))[:most]]
     finds = [finds[k] for k in random.permutation(len(finds))[: WINDOWS - 2]]
+    text_share = (0.6 if page.is_print else 0) + (0.35 if page.is_manuscript else 0)
     for _ in range(3 * WINDOWS):
-        if canvas.baselines and random.random() < 0.6 * page.is_print + 0.35 * page.is_manuscript:
+        if canvas.baselines and random.random() < text_share:
             box, allowed = _piece_of_text(page, canvas.baselines, canvas.side, random)
         elif canvas.ghosts and random.random() < 0.8:
             box, allowed = _piece_of_text(page, canvas.ghosts, canvas.side, random)[0], any_of(Ink.NOTHING)
@@ -157,9 +167,7 @@ def _finds(page: LabelledPage, canvas: Canvas, random: np.random.Generator) -> I
             box, allowed = _anywhere(canvas, random), no_pen
             if any(found.kind != Kind.BACKGROUND and shared_area(found.box, box) for found in canvas.objects):
                 continue
-        if all(
-            gaps(found.box, box).max() > 2 for found in canvas.objects if found.kind in (*PEN, Detection, Kind.UNKNOWN)
-        ):
+        if all(gaps(found.box, box).max() > 2 for found in canvas.objects if found.kind in (*PEN, Kind.UNKNOWN)):
             finds.append((box, allowed))
     frame = np.array([0, 0, canvas.width, canvas.height])
     yield from [find for find in finds if shared_area(find[0], frame) > box_area(find[0]) / 2][:WINDOWS]

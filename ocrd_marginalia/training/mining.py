@@ -11,11 +11,12 @@ from ..detection.stages import DetectorStages
 from ..synthesis.pages import LabelledPage
 
 _PER_PAGE = 6  # so that one table of figures does not outweigh a book
-_LEAST_CONFIDENCE = 0.15
+_LEAST_CONFIDENCE = 0.15  # above which a false positive is worth training on
+_NMS_IOU = 0.5  # from which two false positives are the same
 
 
 def with_lures(pages: Sequence[LabelledPage], detector: DetectorStages) -> list[LabelledPage]:
-    """The pages with their false finds as background. Manuscripts get none: theirs are handwriting all the same."""
+    """The pages with their false positives ("lures") as background. Not manuscripts, where those are handwriting."""
     mined = []
     with progress_bar("looking for false alarms", len(pages)) as advance:
         for page in pages:
@@ -39,7 +40,7 @@ def lures_on(page: LabelledPage, detector: DetectorStages) -> list[Detection]:
             find.kind in PEN
             and find.confidence > _LEAST_CONFIDENCE
             and all(gaps(find.box, true.box).max() > 0 for true in page.objects if true.kind in (*PEN, Kind.UNKNOWN))
-            and all(box_iou(find.box, lure.box) < 0.5 for lure in lures)
+            and all(box_iou(find.box, lure.box) < _NMS_IOU for lure in lures)
         ):
             lures.append(Detection(Kind.BACKGROUND, find.box))
     return lures[:_PER_PAGE]

@@ -20,5 +20,6 @@ def page_shares(pages: Sequence[LabelledPage], print_share: float) -> Floats:
     shares = np.array([sizes[page.book] ** -0.5 for page in pages]) * np.where(has_notes, _WITH_NOTES, 1)
     is_print = np.array([page.is_print for page in pages])
     for group, share in (is_print, print_share), (~is_print, 1 - print_share):
-        shares[group] *= share / (shares[group].sum() or 1)
+        if group.any():
+            shares[group] *= share / shares[group].sum()
     return shares / shares.sum()
