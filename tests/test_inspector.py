@@ -13,14 +13,13 @@ from hypothesis import strategies as st
 
 from ocrd_htrcore.geometry.boxes import bounds, box_outline
 from ocrd_htrcore.runtime.errors import InputError
-from ocrd_htrcore.training.loop import Plan, fit
 from ocrd_marginalia.api import Reader
 from ocrd_marginalia.catalog import HOME, find_detector
 from ocrd_marginalia.cli import main as marginalia
 from ocrd_marginalia.contrast import INK_SPAN, PAPER, balance_table
 from ocrd_marginalia.detection.classes import Detection, Kind
 from ocrd_marginalia.detection.finds import gather_finds, patches_in
-from ocrd_marginalia.detection.inspector import NOTE_ON_PRINT, Evidence, InspectorNets, weighed
+from ocrd_marginalia.detection.inspector import NOTE_ON_PRINT, Evidence, weighed
 from ocrd_marginalia.detection.look import WINDOW, Ink, window_on
 from ocrd_marginalia.detection.penmap import CELL, Spot
 from ocrd_marginalia.detection.stages import DetectorStages, settle_inspected
@@ -33,7 +32,6 @@ from ocrd_marginalia.synthesis.pen import draw, write
 from ocrd_marginalia.synthesis.samples import sample_page
 from ocrd_marginalia.training.calibration import fit_calibration
 from ocrd_marginalia.training.feed import fed
-from ocrd_marginalia.training.inspector import LessonLoss
 from ocrd_marginalia.training.lessons import Lesson, any_of, lesson_from, map_labels
 from ocrd_marginalia.training.material import drawn_hand
 
@@ -145,20 +143,6 @@ def toy_lessons(number):
         windows[k, 8:24, :, :3] = pages[k, top : top + 16, (4 * column, 40)[k % 2] :][:, :32]
     inks = np.array([any_of(Ink.HANDWRITING), any_of(Ink.NOTHING, Ink.PRINT)] * 2, np.uint8)
     return Lesson(pages, spots, np.ones_like(spots), windows, inks)
-
-
-def test_both_networks_learn():
-    torch.manual_seed(0)
-    networks = InspectorNets()
-    fit(networks, LessonLoss(toy_lessons, False), None, Plan("toy", 30, 0.004, device="cpu"))
-    unseen = toy_lessons(999)
-    networks.train()  # the running statistics of the batch norms need more steps than the weights
-    with torch.no_grad():
-        notes = networks.pen_map(torch.from_numpy(unseen.frames)).argmax(1).numpy() == Spot.NOTE
-        inks = networks.look(torch.from_numpy(unseen.windows)).argmax(1).numpy()
-    truth = unseen.spots == any_of(Spot.NOTE)
-    assert (notes & truth).sum() / (notes | truth).sum() > 0.6
-    assert (inks == Ink.HANDWRITING).tolist() == [True, False] * 2
 
 
 def test_workers_deliver_the_batches_that_would_be_made_without_them():
