@@ -33,7 +33,6 @@ from ocrd_htrcore.runtime.files import atomic_folder
 from ocrd_htrcore.text.normalization import NORMALIZATIONS, read_lines
 
 from .catalog import finding as catalog
-from .catalog.architectures import load_model
 from .catalog.options import Options
 from .engines.interface import Engine
 from .engines.kinds import RECOGNIZER
@@ -254,6 +253,7 @@ def convert(model: str, output: Path, target: str) -> None:
     _check_empty(output, "a model")
     stored = catalog.find(model)
     if target == "calamari":
+        from .catalog.architectures import load_model
         from .engines.calamari.convert import to_calamari
 
         to_calamari(model, load_model(stored), output)

@@ -4,15 +4,18 @@ from pathlib import Path
 
 from PIL import Image
 
-from ocrd_htrcore.arrays import Pixels
-from ocrd_htrcore.imaging.files import check_size, only_page
-from ocrd_htrcore.imaging.scan import Scan
-from ocrd_htrcore.page.documents import blank_page
-from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrcore.runtime.host import keeping_host_settings
 
-from .chain import Chain
-from .layout.content import Page
-from .layout.extraction import page_of
+with keeping_host_settings():
+    from ocrd_htrcore.arrays import Pixels
+    from ocrd_htrcore.imaging.files import check_size, only_page
+    from ocrd_htrcore.imaging.scan import Scan
+    from ocrd_htrcore.page.documents import blank_page
+    from ocrd_htrcore.runtime.errors import InputError
+
+    from .chain import Chain
+    from .layout.content import Page
+    from .layout.extraction import page_of
 
 __all__ = ["InputError", "Page", "Reader"]
 
@@ -34,7 +37,8 @@ class Reader:
         """`image` is a file, a Pillow image, or a grey or RGB array. Raises `InputError` if it cannot be used."""
         file = str(image) if isinstance(image, str | Path) else ""
         page = blank_page(file, scan := _scan_of(image)).get_Page()
-        self._chain.annotate(page, scan)
+        with keeping_host_settings():  # the first call imports torch
+            self._chain.annotate(page, scan)
         return page_of(page, Path(file).stem, Path(file).stem)
 
 

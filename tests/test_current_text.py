@@ -6,7 +6,20 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from helpers import BIN, assert_valid, invoke, launch, make_workspace, process, regions_xml, snapshot, text_of
+from helpers import (
+    BIN,
+    assert_valid,
+    invoke,
+    launch,
+    make_workspace,
+    process,
+    regions_xml,
+    replace_in,
+    small_scan,
+    snapshot,
+    text_of,
+    write_corrections,
+)
 from lxml import etree
 from ocrd import Resolver, run_processor
 from PIL import Image

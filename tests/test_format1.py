@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from format1.weights import write_weights
-from helpers import assert_valid, cer, invoke, snapshot
+from helpers import assert_valid, cer, invoke, small_scan, snapshot
 
 from ocrd_htrcore.imaging.lineformat import LinePlace
 from ocrd_htrmix.catalog import finding as catalog

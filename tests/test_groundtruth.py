@@ -7,7 +7,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
-from helpers import NAMESPACE, equiv, make_workspace, page_xml, points, regions_xml
+from helpers import NAMESPACE, equiv, make_workspace, page_xml, points, regions_xml, replace_in
 from PIL import ExifTags, Image
 
 from ocrd_htrcore.geometry.boxes import bounds
@@ -194,9 +194,7 @@ def test_a_page_drawn_on_the_stored_pixels_ignores_a_wrong_exif(export, sample):
 
 @pytest.mark.parametrize(
     "strings",
-    [
-"( no ta , _ bene )", "( nota , bene )"
-    ],
+    ["( no ta , _ bene )", "( nota , bene )"],
 )
 def test_altos_punctuation_gets_no_space_before_it(export, sample, strings):
     zone = replace(sample.zones[1], lines=sample.zones[1].lines[:1])

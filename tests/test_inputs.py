@@ -8,7 +8,19 @@ import numpy as np
 import pikepdf
 import pytest
 import shapely
-from helpers import cer, invoke, launch, make_workspace, overlap, process, regions_xml
+from helpers import (
+    cer,
+    invoke,
+    launch,
+    make_workspace,
+    overlap,
+    process,
+    regions_xml,
+    replace_in,
+    serving,
+    small_scan,
+    write_corrections,
+)
 from PIL import Image, ImageOps
 from PIL.TiffImagePlugin import ImageFileDirectory_v2
 
@@ -146,7 +158,7 @@ DIALECTS = {
     + re.sub("<fptr (.*?)/>", r"<fptr><par><area \1/></par></fptr>", PAGES)
     + "</div></structMap></mets>",
     "OAI-PMH": f'<OAI-PMH xmlns="o"><record>{HEAD}{PLAIN}'
-    f'<structMap><div>{PAGES}</div></structMap></mets></record></OAI-PMH>',
+    f"<structMap><div>{PAGES}</div></structMap></mets></record></OAI-PMH>",
     "volumes": f'{HEAD}{PLAIN}<structMap TYPE="PHYSICAL"><div><div TYPE="tome">{PAGES}</div></div></structMap></mets>',
     "logical only": f'{HEAD}{PLAIN}<structMap><div><fptr FILEID="b"/><fptr FILEID="a"/></div></structMap></mets>',
     "no map": f"{HEAD}{PLAIN}</mets>",

@@ -12,15 +12,17 @@ from test_inspector import toy_lessons
 
 from ocrd_htrcore.geometry.boxes import box_iou
 from ocrd_htrcore.groundtruth.samples import Sample
+from ocrd_htrcore.text.scores import error_rate
 from ocrd_htrcore.training.loop import Plan, fit
+from ocrd_htrmix.catalog.architectures import NETWORKS
 from ocrd_htrmix.decoding.alphabet import Alphabet
 from ocrd_htrmix.decoding.reading import text_of
 from ocrd_htrmix.engines.attention.engine import read_words
-from ocrd_htrmix.engines.ctc.batches import frame_probabilities
-from ocrd_htrmix.engines.ctc.network import WordNet, pooled_network
+from ocrd_htrmix.engines.calamari.network import pooled_network
+from ocrd_htrmix.engines.ctc.batches import line_posteriors
+from ocrd_htrmix.engines.ctc.network import WordNet
 from ocrd_htrmix.engines.ctc.words import SHAPES, shapes_of
-from ocrd_htrmix.engines.model import NETWORKS
-from ocrd_htrmix.training.ctc import ctc_loss, error_rate, read_greedily
+from ocrd_htrmix.training.ctc import ctc_loss, read_greedily
 from ocrd_htrmix.training.stage import Stage, train_stage
 from ocrd_htrmix.training.words import WordBatches
 from ocrd_marginalia.catalog import find_line_finder
@@ -77,7 +79,7 @@ def test_a_calamari_network_learns_to_prefer_the_true_text(tmp_path):
         scores = torch.from_numpy(posteriors).log()[None]
         return torch.stack([-ctc_loss(scores, [alphabet.encode(text)]) for text in texts]).softmax(0)
 
-    frames = frame_probabilities(network, [line.ink for line in lines])
+    frames = line_posteriors(network, [line.ink for line in lines])
     confusion = torch.stack(list(map(probabilities_of_texts, frames)))
     assert confusion.diag().mean() > 0.8  # a network that ignores the image gets 0.5
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from helpers import invoke, make_workspace, process
+from helpers import invoke, make_workspace, process, small_scan
 from PIL import Image
 
 from ocrd_htrcore.imaging.scan import Scan
@@ -31,14 +31,13 @@ from ocrd_marginalia.processors.segment import Segment
 from ocrd_marginalia.segmentation.segmenter import Segmenter
 
 HOST = """
-import ctypes, gc, os, sys
-import numpy as np, torch, torchvision, cv2
+import gc, os, sys
+import torch
 from PIL import Image
-import ocrd_utils  # OCR-D sets Pillow's limit when it is imported
 
 def state():
     collector = gc.isenabled(), gc.get_threshold(), gc.get_freeze_count()
-    return collector, dict(os.environ), Image.MAX_IMAGE_PIXELS, torch.get_num_threads(), cv2.getNumThreads()
+    return collector, dict(os.environ), Image.MAX_IMAGE_PIXELS, torch.get_num_threads()
 
 before, libraries = state(), []
 sys.addaudithook(lambda event, details: event == "ctypes.dlsym" and libraries.append(details[1]))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from helpers import BIN, assert_valid, launch, make_workspace, process, regions_xml, snapshot
+from helpers import BIN, assert_valid, launch, make_workspace, process, regions_xml, replace_in, snapshot
 from ocrd import Resolver
 from ocrd_utils import MIMETYPE_PAGE
 

@@ -9,11 +9,9 @@ import numpy as np
 from ..arrays import Points
 from ..geometry.boxes import bounds, box_outline
 from ..page.documents import PageFile
-from ..page.xml import Element, add_outlined, new_tree
+from ..page.xml import COCO, LABELME, Element, add_outlined, new_tree
 from ..runtime.errors import InputError
 from ..runtime.files import read_text
-
-LABELME, COCO = "LabelMe", "COCO"
 
 
 def read_box_file(file: Path) -> list[PageFile]:

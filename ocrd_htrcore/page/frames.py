@@ -10,12 +10,13 @@ from ..imaging.pixels import darkness, rescale
 from ..imaging.scan import Scan, exif_orientation
 from ..runtime.errors import InputError
 from .documents import PageFile
-from .xml import page_points
+from .xml import LABELME, page_points
 
 _PROPORTION_TOLERANCE = 0.01
 _SWAPS_SIDES = 5, 6, 7, 8  # EXIF orientations
 _THUMBNAIL = 800  # px
-_CLEARLY_MORE_INK = 1.25
+_PAPER_GRAIN = 4  # darkness
+_CLEARLY_BETTER = 1.4
 
 
 def has_proportions(size: tuple[float, float], other: tuple[float, float]) -> bool:
@@ -31,11 +32,13 @@ def frame_of(page: PageFile, image_file: Path) -> tuple[bool, tuple[int, int]]:
     turned = (stored[1], stored[0]) if orientation in _SWAPS_SIDES else stored
     if all(page.size) and has_proportions(page.size, turned) != has_proportions(page.size, stored):
         is_turned = has_proportions(page.size, turned)
+    elif page.root.findtext("{*}Metadata/{*}Creator") == LABELME:  # which always applies EXIF
+        is_turned = True
     else:
         as_stored, as_turned = (
-            _ink_inside(page, image_file, size, upright) for size, upright in ((stored, False), (turned, True))
+            _fit_to_ink(page, image_file, size, upright) for size, upright in ((stored, False), (turned, True))
         )
-        is_clear = max(as_stored, as_turned) > _CLEARLY_MORE_INK * min(as_stored, as_turned)
+        is_clear = max(as_stored, as_turned) > _CLEARLY_BETTER * min(as_stored, as_turned)
         is_turned = as_turned > as_stored if is_clear else _says_it_is_upright(page)
     return is_turned, turned if is_turned else stored
 
@@ -48,15 +51,18 @@ def _says_it_is_upright(page: PageFile) -> bool:
     return not is_processed and bool(run >= abs(fall)) and abs(float(page.page.get("orientation") or 0)) < 45
 
 
-def _ink_inside(page: PageFile, image_file: Path, size: tuple[int, int], upright: bool) -> float:
-    """The mean darkness within the lines or, if there are none, within the regions."""
+def _fit_to_ink(page: PageFile, image_file: Path, size: tuple[int, int], upright: bool) -> float:
+    """How much darker the lines, or else the regions, are than their rims. Misplaced outlines cut through ink."""
     grey = Scan.read(image_file, upright, _THUMBNAIL).grey
     grey = rescale(grey, _THUMBNAIL / max(grey.shape))
+    ink, rims = darkness(grey, 15), np.zeros_like(grey)
     mask, scale = np.zeros_like(grey), grey.shape[1] / (page.size[0] or size[0])
     for shape in page.page.findall(".//{*}TextLine/{*}Coords") or page.page.findall("{*}TextRegion/{*}Coords"):
         if (points := page_points(shape)) is not None:
-            cv2.fillPoly(mask, [(points * scale).round().astype(np.int32)], (1,))
-    return cv2.mean(darkness(grey, 15), mask)[0]
+            ring = [(points * scale).round().astype(np.int32)]
+            cv2.fillPoly(mask, ring, (1,))
+            cv2.polylines(rims, ring, True, (1,))
+    return (cv2.mean(ink, mask)[0] + _PAPER_GRAIN) / (cv2.mean(ink, rims)[0] + _PAPER_GRAIN)
 
 
 class UnknownFrame(InputError):

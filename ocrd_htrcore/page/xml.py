@@ -10,6 +10,7 @@ from ..arrays import Points
 
 Element: TypeAlias = etree._Element
 NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
+LABELME, COCO = "LabelMe", "COCO"  # the creators of pages that come from those formats
 
 
 def page_tag(name: str) -> str:

@@ -37,6 +37,11 @@ _KINDS = {
     "dropcapital|stamp|seal|graphic|decoration|illustration|image": Kind.BACKGROUND,
     "music|damage|digiti[sz]ation|separator|noise": Kind.BACKGROUND,
 }
+# The remaining types and zones. They are no notes, but may look like anything.
+_OTHER_LABELS = re.compile(
+    "(footer|endnote|other|floating|listlabel|text|body|column|title|table|custom|form|figure|picture|formula|maths"
+    "|chart|map|linedrawing|advert|chem|unknown|initial)(zone.*|region|line)?"
+)
 
 
 @dataclass(frozen=True)
@@ -62,4 +67,4 @@ def kind_named(name: str) -> Kind:
 
 
 def is_known_kind(name: str) -> bool:
-    return kind_named(name) != Kind.UNKNOWN
+    return kind_named(name) != Kind.UNKNOWN or bool(_OTHER_LABELS.fullmatch(re.sub("[^a-z]", "", name.lower())))

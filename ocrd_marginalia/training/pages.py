@@ -10,12 +10,12 @@ import numpy as np
 
 from ocrd_htrcore.arrays import Pixels, Points
 from ocrd_htrcore.groundtruth.annotations import Annotation, UnusablePage, annotation_of, pages_in
-from ocrd_htrcore.groundtruth.boxfiles import COCO, LABELME
 from ocrd_htrcore.groundtruth.finding import Entry, manuscripts_in
 from ocrd_htrcore.groundtruth.sources import Source
 from ocrd_htrcore.imaging.pixels import rescale
 from ocrd_htrcore.imaging.scan import Scan
 from ocrd_htrcore.page.elements import regions_in
+from ocrd_htrcore.page.xml import COCO, LABELME
 from ocrd_htrcore.runtime.console import say
 from ocrd_htrcore.runtime.errors import InputError
 from ocrd_htrcore.runtime.hardware import core_count
