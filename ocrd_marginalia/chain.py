@@ -17,9 +17,14 @@ class Chain:
     """Gives the same page as the three processors one after the other."""
 
     def __init__(
-        self, model: str = "auto", detector: str = "notes", device: str = "auto", language: str = "auto"
+        self,
+        model: str = "auto",
+        detector: str = "notes",
+        device: str = "auto",
+        language: str = "auto",
+        threshold: float | None = None,
     ) -> None:
-        self.detector = Detector(detector, device=device)
+        self.detector = Detector(detector, threshold, device=device)
         self.segmenter = Segmenter(level="line", device=device)  # the recogniser makes the words
         self.recognizer = Recognizer(model, language, device=device)
         self.annotators: list[Annotator] = [self.detector, self.segmenter, self.recognizer]

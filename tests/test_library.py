@@ -88,7 +88,7 @@ def test_every_attribute_that_the_manual_lists_exists(sample):
         "Word": note.lines[0].words[0],
         "Mark": Mark("", 1, None),
     }
-    manual = (Path(__file__).parent.parent / "docs/notes.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parent.parent / "docs/api.md").read_text(encoding="utf-8")
     rows = dict(re.findall(rf"^\| ({'|'.join(objects)}) \| (`.*)", manual, re.MULTILINE))
     assert set(rows) == set(objects)
     assert [

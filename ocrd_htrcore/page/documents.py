@@ -10,6 +10,7 @@ from pathlib import Path
 from lxml import etree
 from ocrd_models.ocrd_page import MetadataType, PageType, PcGtsType, parseString, to_xml
 from ocrd_models.ocrd_page_generateds import GDSParseError
+from ocrd_utils import make_xml_id
 
 from ..imaging.scan import Scan
 from ..runtime.errors import InputError
@@ -113,5 +114,5 @@ def blank_page(image: str, scan: Scan) -> PcGtsType:
 
 
 def write_page(document: PcGtsType, file: Path) -> None:
-    document.set_pcGtsId(file.stem)
+    document.set_pcGtsId(make_xml_id(file.stem))
     write_atomically(file, to_xml(document).encode())

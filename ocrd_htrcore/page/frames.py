@@ -16,7 +16,7 @@ _PROPORTION_TOLERANCE = 0.01
 _SWAPS_SIDES = 5, 6, 7, 8  # EXIF orientations
 _THUMBNAIL = 800  # px
 _PAPER_GRAIN = 4  # darkness
-_CLEARLY_BETTER = 1.4
+_CLEARLY_BETTER = 1.15  # on 41 training pages, the wrong frame never fitted more than 1% better
 
 
 def has_proportions(size: tuple[float, float], other: tuple[float, float]) -> bool:
