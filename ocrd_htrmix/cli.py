@@ -4,6 +4,7 @@ import functools
 import json
 import re
 import shutil
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -241,6 +242,49 @@ def suggest(
     click.echo(f"Estimated CER of the {found.open_lines} uncorrected lines: {found.estimated_cer:.1%}")
     say(
         f"{len(rows)} lines to correct are in {output}" + ("; save each .pred.txt as .gt.txt" if form == "text" else "")
+    )
+
+
+@main.command()
+@click.argument("transcription", type=PATH)
+@source_options
+@click.option("-O", "--output-file-grp", "target", default="OCR-D-ALIGNED", help="File group for the placed lines.")
+@click.option("-o", "--output", type=PATH, help="Write PAGE files with their scans to this folder instead.")
+@click.option("-g", "--page-id", default="", help="In a workspace: only these pages, separated by commas.")
+@model_option
+@language_option
+@json_option
+@device_option
+def align(
+    transcription: Path,
+    sources: list[Source],
+    target: str,
+    output: Path | None,
+    page_id: str,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Lay a TRANSCRIPTION, as plain text or TEI, on a book's lines, and write the sure ones as ground truth."""
+    from .aligning.command import align as place
+    from .aligning.command import check_group
+
+    if len(sources) > 1:
+        raise InputError(f"{sources[1].path}: align takes one book at a time")
+    if output:
+        _check_empty(output, "corrections")
+    elif sources[0].group:
+        check_group(sources[0], target)
+    else:
+        raise InputError(f"{sources[0].path}: is no workspace, so name a folder for the result with -o")
+    pages = list(filter(None, page_id.split(",")))
+    done = place(transcription, sources[0], _engine(Options(**options)), pages, output or target)
+    if as_json:
+        click.echo(json.dumps(asdict(done)))
+        return
+    kept = f"; {done.checked} checked lines stay as they are" if done.checked else ""
+    click.echo(
+        f"Placed {done.placed} of {done.lines} lines, with {done.share_of_text:.0%} of the transcription, "
+        f"on {done.pages} pages in {output or target}{kept}"
     )
 
 

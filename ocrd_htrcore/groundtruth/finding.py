@@ -30,6 +30,7 @@ class Entry:
     file: Path
     workspace: Path | None = None
     versions: PageVersions | None = None
+    page_id: str = ""
 
     @property
     def listed(self) -> tuple[Listed, ...]:
@@ -131,7 +132,7 @@ def _in_group(file: Path, group: str, whole_book: bool) -> list[Entry]:
     for page, listed in files.items():
         own = [entry.path for entry in listed if entry.group == group and entry.path.suffix.lower() == ".xml"]
         if page in book and (own or book[page].copies or whole_book):
-            entries.append(Entry(own[0] if own else book[page].reading, folder, book[page]))
+            entries.append(Entry(own[0] if own else book[page].reading, folder, book[page], page))
         else:
-            entries += [Entry(path, folder, PageVersions(path, (), tuple(listed))) for path in own]
+            entries += [Entry(path, folder, PageVersions(path, (), tuple(listed)), page) for path in own]
     return entries

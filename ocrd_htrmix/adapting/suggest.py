@@ -2,8 +2,6 @@
 
 import re
 import shutil
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +11,7 @@ from PIL import Image
 
 from ocrd_htrcore.geometry.boxes import bounds, box_outline
 from ocrd_htrcore.geometry.outlines import fit_baseline, fit_outlines
-from ocrd_htrcore.groundtruth.annotations import Annotation, UnusablePage, annotation_of, pages_in
+from ocrd_htrcore.groundtruth.annotations import Annotation, annotation_of, pages_in
 from ocrd_htrcore.groundtruth.cutting import running_text
 from ocrd_htrcore.groundtruth.finding import Entry, manuscripts_in
 from ocrd_htrcore.groundtruth.sources import Source
@@ -21,15 +19,15 @@ from ocrd_htrcore.imaging.lineformat import LineFormat
 from ocrd_htrcore.page.checked import Author, author_of
 from ocrd_htrcore.page.documents import new_document, write_page
 from ocrd_htrcore.page.elements import baseline_of, coords, outline_of, scan_area, text_regions_in
-from ocrd_htrcore.page.lines import CutLine, cut_lines
+from ocrd_htrcore.page.lines import cut_lines
 from ocrd_htrcore.page.xml import points_text
-from ocrd_htrcore.runtime.console import progress_bar, say
+from ocrd_htrcore.runtime.console import say
 from ocrd_htrcore.runtime.errors import InputError
-from ocrd_htrcore.runtime.workers import spread, worker_count
 from ocrd_htrcore.text.normalization import fingerprint
 
 from ..decoding.reading import Reading
-from ..engines.interface import Engine, Passage
+from ..engines.interface import Engine
+from .pages import read_pages
 from .ranking import estimate_cer, rank
 
 _IMAGES = LineFormat(64)
@@ -55,7 +53,9 @@ class Suggestions:
 
 def suggest(source: Source, engine: Engine, count: int, whole_pages: bool, as_pairs: bool, output: Path) -> Suggestions:
     with manuscripts_in(source, (".xml",), whole_book=True) as manuscripts:
-        pages = _read_open_lines([entry for entries in manuscripts.values() for entry in entries], engine)
+        entries = [entry for own in manuscripts.values() for entry in own]
+        read = read_pages(entries, engine, _is_open, lambda line, reading: (line.id, reading))
+        pages = [[Candidate(entry, *line) for line in lines] for entry, lines in read]
         candidates = [candidate for page in pages for candidate in page]
         if not candidates:
             raise InputError(f"{source.path}: has no line that still needs transcribing")
@@ -75,42 +75,6 @@ def suggest(source: Source, engine: Engine, count: int, whole_pages: bool, as_pa
 
 def _is_open(region: TextRegionType, line: TextLineType) -> bool:
     return author_of(line) in (Author.NOBODY, Author.MACHINE) and running_text(line)
-
-
-def _read_open_lines(entries: Sequence[Entry], engine: Engine) -> list[list[Candidate]]:
-    pages, skipped = [], Counter[str]()
-    with (
-        spread(lambda entry: _read_page(entry, engine), entries, worker_count("cpu")) as results,
-        progress_bar("reading", len(entries)) as advance,
-    ):
-        for result in results:
-            candidates, reasons = result()
-            pages += [candidates] if candidates else []
-            skipped.update(reasons)
-            advance()
-    for reason, count in skipped.items():
-        say(f"{count} lines skipped: {reason}")
-    return pages
-
-
-def _read_page(entry: Entry, engine: Engine) -> tuple[list[Candidate], list[str]]:
-    """The open lines, and for each that was skipped the reason."""
-    reasons, cuts = list[str](), list[CutLine]()
-    for page in pages_in(entry):
-        try:
-            annotation = annotation_of(page, entry)
-        except UnusablePage as error:
-            return [], [str(error)] * error.lines
-        regions = cut_lines(
-            annotation.page,
-            annotation.scan(),
-            _is_open,
-            engine.format,
-            lambda _, cause: reasons.append(f"unusable, {cause}"),
-        )
-        cuts += [cut for _, lines in regions for cut in lines]
-    readings = engine.read([Passage([image.ink for _, image in cuts])])[0][1] if cuts else []
-    return [Candidate(entry, line.id, reading) for (line, _), reading in zip(cuts, readings, strict=True)], reasons
 
 
 def _safe(name: str) -> str:

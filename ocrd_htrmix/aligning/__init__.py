@@ -1,0 +1,1 @@
+"""Lays an existing transcription, which has no coordinates, on the lines of a book."""
