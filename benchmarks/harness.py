@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import re
 import resource
 import shutil
 import subprocess
@@ -128,6 +129,18 @@ def altered(folder: Path, name: str, change: Callable[[np.ndarray], np.ndarray])
 def process(folder: Path, tool: str, source: str, target: str, *options: str, **parameters: object) -> Timing:
     groups = "-I", source, "-O", target, "--overwrite"
     return run(f"ocrd-{tool}", *groups, "-p", json.dumps(parameters), *options, cwd=folder)
+
+
+def in_checkout(checkout: Path, program: str) -> list[str]:
+    """The command that runs `program` from another checkout, whose modules may lie elsewhere."""
+    module, function = re.search(
+        rf'^{program} = "(.*):(.*)"', (checkout / "pyproject.toml").read_text(), re.MULTILINE
+    ).groups()
+    return [
+        sys.executable,
+        "-c",
+        f"import sys; sys.path.insert(0, {str(checkout)!r}); from {module} import {function}; {function}()",
+    ]
 
 
 def subset(folder: Path, name: str, pages: Sequence[int]) -> Path:

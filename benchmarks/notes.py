@@ -10,7 +10,21 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from harness import GATHERED, PAGES, SHARED, altered, binarised, main, process, report, run, score, subset, workspace
+from harness import (
+    GATHERED,
+    PAGES,
+    SHARED,
+    altered,
+    binarised,
+    in_checkout,
+    main,
+    process,
+    report,
+    run,
+    score,
+    subset,
+    workspace,
+)
 
 sys.path.append(str(SHARED / "bench"))
 BANDS = 0.1, 0.3, 0.5, 0.7, 0.85, 1.001
@@ -72,9 +86,12 @@ def beside(root: Path) -> None:
     pages = workspace(root / "prints", folders())
     count = len(list((pages / "GT").glob("*.xml")))
     chosen = ",".join(f"p{number:04}" for number in range(1, count + 1, 3))
-    command = "ocrd-marginalia-detect", "-I", "IMG", "-O", "TIMED", "--overwrite", "-g", chosen
+    options = "-I", "IMG", "-O", "TIMED", "--overwrite", "-g", chosen
     checkouts = {"this": Path(__file__).resolve().parent.parent, "other": Path(os.environ["OTHER"]).resolve()}
-    rounds = [[run(*command, cwd=pages, PYTHONPATH=str(path)) for path in checkouts.values()] for _ in range(ROUNDS)]
+    rounds = [
+        [run(*in_checkout(path, "ocrd-marginalia-detect"), *options, cwd=pages) for path in checkouts.values()]
+        for _ in range(ROUNDS)
+    ]
     for name, timings in zip(checkouts, zip(*rounds, strict=True), strict=True):
         figures = {key: float(np.median([getattr(t, key) for t in timings])) for key in ("wall", "cpu", "largest")}
         report(f"detect, {name} checkout", figures)

@@ -1,9 +1,10 @@
 """Kills runs at random moments, and measures how time and memory grow with pages, pixels and cores.
 
-usage: production.py [kills] [growth] [memory] [cores] [--keep DIR]
+usage: production.py [kills] [growth] [memory] [cores] [up_to_date] [long_tiff] [--keep DIR]
 """
 
 import random
+import struct
 import subprocess
 import time
 from pathlib import Path
@@ -13,6 +14,8 @@ from harness import HANDS, PAGES, main, report, run
 from lxml import etree
 from ocrd import Resolver
 from PIL import Image
+
+from ocrd_marginalia.run.scans import find_scans
 
 SHORT_PAGE = HANDS / "genlis-journal/p01.jpg"
 
@@ -75,7 +78,7 @@ def growth(root: Path) -> None:
 
 def memory(root: Path) -> None:
     originals = [HANDS / "bnf-fr-412/p01.jpg", *sorted(PAGES.glob("htromance-latin/*.jpg"))[:3]]
-    for size in (2000, 3000), (4000, 6000):
+    for size in (2000, 3000), (4000, 6000), (8100, 12200):
         scans = [resized(scan, size, root / f"large{k}.jpg") for k, scan in enumerate(originals)]
         folder = book(root / f"memory{size[0]}", scans, 4)
         for command, _ in commands(folder):
@@ -99,5 +102,31 @@ def cores(root: Path) -> None:
     )
 
 
+def up_to_date(root: Path) -> None:
+    """Reading 500 pages, and finding that they need no reading."""
+    folder = book(root / "finished", sorted(PAGES.rglob("*.jpg")), 500)
+    reading, checking = (run("marginalia", "run", "scans", "-o", "out", cwd=folder).wall for _ in range(2))
+    report("marginalia run, 500 pages", {"first s": reading, "second s": checking, "%": 100 * checking / reading})
+
+
+def long_tiff(root: Path) -> None:
+    """Listing and decoding all pages of one file, without reading them."""
+    for count in 1000, 10_000:
+        write_tiff(file := root / f"long{count}.tif", count)
+        start = time.perf_counter()
+        decoded = [scan.decode()[0].size for scan in find_scans([file], root / "out")[0]]
+        report(f"a TIFF of {len(decoded)} pages", {"ms/page": 1000 * (time.perf_counter() - start) / count})
+
+
+def write_tiff(file: Path, count: int) -> None:
+    """All pages share one PackBits strip of 8 x 8 px. Pillow itself would take quadratic time to write so many."""
+    strip = b"\xf9\x80" * 8
+    tags = {256: 8, 257: 8, 258: 8, 259: 32773, 262: 1, 273: 8, 278: 8, 279: len(strip)}
+    entries = struct.pack("<H", len(tags)) + b"".join(struct.pack("<HHII", tag, 4, 1, own) for tag, own in tags.items())
+    offsets = [8 + len(strip) + k * (len(entries) + 4) for k in range(count)] + [0]
+    directories = b"".join(entries + struct.pack("<I", following) for following in offsets[1:])
+    file.write_bytes(b"II*\0" + struct.pack("<I", offsets[0]) + strip + directories)
+
+
 if __name__ == "__main__":
-    main(__doc__, kills, growth, memory, cores)
+    main(__doc__, kills, growth, memory, cores, up_to_date, long_tiff)

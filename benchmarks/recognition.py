@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from harness import altered, binarised, error_rates, hands, kant, main, manuscripts, process, report, run
+from harness import altered, binarised, error_rates, hands, in_checkout, kant, main, manuscripts, process, report, run
 from lxml import etree
 from rapidfuzz.distance import Levenshtein
 
@@ -40,8 +40,9 @@ def beside(root: Path) -> None:
     """Times this checkout and another in turn."""
     checkouts = {"other": os.environ["OTHER"], "this": str(Path(__file__).resolve().parent.parent)}
     for folder in hands(root), kant(root):
-        command = "ocrd-htrmix-recognize", "-I", "LINES", "-O", "TIMED", "--overwrite"
-        rounds = [{name: run(*command, cwd=folder, PYTHONPATH=path) for name, path in checkouts.items()} for _ in "123"]
+        options = "-I", "LINES", "-O", "TIMED", "--overwrite"
+        commands = {name: in_checkout(Path(path), "ocrd-htrmix-recognize") for name, path in checkouts.items()}
+        rounds = [{name: run(*command, *options, cwd=folder) for name, command in commands.items()} for _ in "123"]
         for name in checkouts:
             seconds, memory = np.median([(times[name].wall, times[name].largest) for times in rounds], 0)
             report(f"{folder.name}, {name}", {"seconds": seconds, "MB": memory})

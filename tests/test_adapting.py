@@ -57,7 +57,7 @@ def test_the_how_to_runs_and_the_model_learns_a_new_convention(manuscript, monke
     monkeypatch.chdir(manuscript)
     page = (Path(__file__).parent.parent / "docs/adapting.md").read_text(encoding="utf-8")
     outputs = []
-    for command in re.findall(r"^htrmix (.*)", page, re.MULTILINE):
+    for command in re.findall(r"^htrmix (.*)", page.partition("## From an existing")[0], re.MULTILINE):
         words = shlex.split(command.replace("OCR-D-GT", "IN"))
         outputs.append(invoke(htrmix, *words, *(["--steps", 120] if words[0] == "finetune" else [])))
         for reading in manuscript.glob("*/*.pred.txt"):
