@@ -1,31 +1,40 @@
 """The experiment of Reul et al. 2022: fine-tunes on the first training pages of a manuscript and scores its eval pages.
 
-usage: adaptation.py [two_pages] [curve] [starts] [suggestions] [plot] [--keep DIR]
+usage: adaptation.py [unaided] [with_the_rest] [two_pages] [curve] [starts] [suggestions] [plot] [--keep DIR]
 
 With --keep, a model that is there already is not trained again. `plot` needs matplotlib.
 """
 
 import json
+import os
 import random
 import shutil
 from itertools import accumulate
 from pathlib import Path
 from statistics import mean
 
-from harness import CURSIVE, HANDS, MEDIEVAL, main, process, report, run, score, workspace
+from harness import CURSIVE, GATHERED, GERMAN, HANDS, MEDIEVAL, main, process, report, run, score, workspace
 from lxml import etree
 
 COUNTS = 0, 2, 4, 8, 16, 32
 BUDGET = 3000  # characters transcribed at random; about two pages
 
 
+def folder_of(name: str) -> Path:
+    return GATHERED / "german" / name if name in GERMAN else HANDS / name
+
+
 def training_pages(root: Path, name: str, count: int) -> Path:
-    return workspace(root / f"{name}-{count}", [HANDS / name], "--part", "train", "--pages", count)
+    return workspace(root / f"{name}-{count}", [folder_of(name)], "--part", "train", "--pages", count)
+
+
+def eval_pages(root: Path, name: str) -> Path:
+    return workspace(root / name, [folder_of(name)], "--part", "eval")
 
 
 def trained(root: Path, name: str, label: str, *command: object) -> dict[str, float]:
     """The figures of the model that an `htrmix` command makes or, without a command, of `auto`."""
-    test, record = workspace(root / name, [HANDS / name], "--part", "eval"), root / f"{name}-{label}.json"
+    test, record = eval_pages(root, name), root / f"{name}-{label}.json"
     if not record.exists():
         model = str(root / f"{name}-{label}.model") if command else "auto"
         seconds = run("htrmix", *command, "-o", model).wall if command else 0
@@ -49,6 +58,28 @@ def counts_for(name: str) -> list[int]:
 
 def two_pages(root: Path) -> None:
     report("medieval, 2 pages", {"CER": mean(adapted(root, name, 2) for name in MEDIEVAL)})
+
+
+def chosen() -> list[str]:
+    """All ten manuscripts, or those in MANUSCRIPTS."""
+    return os.environ.get("MANUSCRIPTS", "").split() or MEDIEVAL + CURSIVE + GERMAN
+
+
+def unaided(root: Path) -> None:
+    """From the untranscribed lines of all pages of a manuscript, its eval pages among them."""
+    gains = []
+    for name in chosen():
+        book = workspace(root / f"{name}-all", [folder_of(name)])
+        after = trained(root, name, "unaided", "finetune", "-m", book / "mets.xml", "-I", "LINES")["CER"]
+        gains.append(1 - after / adapted(root, name, 0))
+    report("unaided", {"share of errors gone": mean(gains), "least": min(gains)})
+
+
+def with_the_rest(root: Path) -> None:
+    """Two transcribed pages, and the lines of all pages without their text."""
+    for name in chosen():
+        sources = training_pages(root, name, 2) / "GT", workspace(root / f"{name}-all", [folder_of(name)]) / "LINES"
+        trained(root, name, "2 pages and the rest", "finetune", *sources)
 
 
 def curve(root: Path) -> None:
@@ -118,4 +149,4 @@ def plot(root: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, two_pages, curve, starts, suggestions, plot)
+    main(__doc__, two_pages, curve, starts, suggestions, plot, optional=(unaided, with_the_rest))

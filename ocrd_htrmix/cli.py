@@ -23,11 +23,11 @@ from ocrd_htrcore.commandline import (
     source_options,
     trust_option,
 )
-from ocrd_htrcore.groundtruth.samples import SAMPLE_HEIGHT
+from ocrd_htrcore.groundtruth.lines import NoGroundTruth
+from ocrd_htrcore.groundtruth.samples import MACHINE_READ, UNTRANSCRIBED
 from ocrd_htrcore.groundtruth.shards import write_shards
 from ocrd_htrcore.groundtruth.sources import Source
-from ocrd_htrcore.imaging.lineformat import LineFormat
-from ocrd_htrcore.networks.store import CARD, StoredModel, check_output_folder
+from ocrd_htrcore.networks.store import CARD, check_output_folder
 from ocrd_htrcore.runtime.console import say
 from ocrd_htrcore.runtime.errors import InputError
 from ocrd_htrcore.runtime.files import atomic_folder
@@ -99,7 +99,7 @@ def train(
     network = start["network"] if start else network or "compact"
     _check_folds(network, settings["folds"])
 
-    form = _training_format(start or network)
+    form = catalog.training_format(start or network)
     read = functools.partial(read_truth, normalization=normalization, trust=trust, cache=cache, form=form)
     more_text = read_lines(language_text, NORMALIZATIONS[normalization]) if language_text else []
     by_style: dict[str, list[Source]] = {}
@@ -127,7 +127,7 @@ def train(
 def pack(sources: list[Source], output: Path, normalization: str, cache: Path | None, trust: bool) -> None:
     """Cut out transcribed lines and pack them into shards, from which a compact or large network can be trained."""
     _check_empty(output, "other shards")
-    form = _training_format("large")
+    form = catalog.training_format("large")
     samples = read_truth(sources, normalization, trust, cache=cache, form=form)
     with atomic_folder(output) as draft:
         count = len(write_shards(samples, form.scaling, draft / "lines"))
@@ -141,25 +141,44 @@ def pack(sources: list[Source], output: Path, normalization: str, cache: Path | 
 @normalization_option
 @click.option("--folds", type=click.IntRange(1, 10), default=1, help="Train this many voters on cross folds.")
 @click.option("--steps", type=click.IntRange(1), help="Training steps.  [default: grows with the number of lines]")
+@click.option("--self-training/--no-self-training", default=True, help="Also learn from the untranscribed lines.")
 @trust_option
 @seed_option
 @device_option
 def finetune(
-    sources: list[Source], output: Path, base: str | None, normalization: str, trust: bool, **settings: Any
+    sources: list[Source],
+    output: Path,
+    base: str | None,
+    normalization: str,
+    trust: bool,
+    self_training: bool,
+    **settings: Any,
 ) -> None:
-    """Adapt a mixed model to a manuscript's corrected lines. The same command resumes."""
+    """Adapt a mixed model to a book, from its corrected and its untranscribed lines. The same command resumes."""
     bases = [catalog.mixed_model_of(catalog.find(base))] if base else catalog.mixed_models()
     if output.resolve() in [model.origin or model.folder.resolve() for model in bases]:
         raise InputError(f"{output}: is the mixed model to start from; choose another output folder")
     _check_folds(bases[0]["network"], settings["folds"])
-    samples = read_truth(sources, normalization, trust, form=_training_format(bases[0]))
-    if len(samples) < (fewest := max(5, 2 * settings["folds"])):
+    try:
+        samples = read_truth(sources, normalization, trust, form=catalog.training_format(bases[0]))
+    except NoGroundTruth as error:
+        # Transcribed lines that could not be used are the user's to mend, and no reason to do without them.
+        if not self_training or set(error.truth.rejected) - {UNTRANSCRIBED, MACHINE_READ} or not error.truth.rejected:
+            raise
+        samples = []
+    if len(samples) < (fewest := max(5, 2 * settings["folds"])) and (samples or settings["folds"] > 1):
         raise InputError(f"{sources[0].path}: has {len(samples)} usable lines; adapting needs at least {fewest}")
     check_output_folder(output, RECOGNIZER)
 
     from .adapting.finetune import finetune as adapt
+    from .adapting.finetune import learn_unaided
 
-    name, verdict = adapt(samples, bases, NORMALIZATIONS[normalization], output, **settings)
+    if not samples:
+        del settings["folds"]
+        click.echo(learn_unaided(sources, bases[0] if base else None, output, **settings))
+        return
+    book = sources if self_training else []
+    name, verdict = adapt(samples, bases, NORMALIZATIONS[normalization], output, book=book, **settings)
     if verdict:
         rates = f"{verdict.before:.2%} with {name}, {verdict.after:.2%} with {output}"
         click.echo(f"CER on {verdict.lines} held-back lines: {rates}")
@@ -314,11 +333,6 @@ def models() -> None:
     """List the bundled models."""
     for model in catalog.bundled():
         click.echo(f"{model.name:<10}{model.description.get('summary', '')}\n{'':<10}{model.folder / CARD}")
-
-
-def _training_format(model: StoredModel | str) -> LineFormat:
-    is_bitonal = isinstance(model, StoredModel) and model.description.get("bitonal", False)
-    return LineFormat(SAMPLE_HEIGHT, catalog.centring_of(model), catalog.scaling_of(model), is_bitonal)
 
 
 def _check_folds(network: str, folds: int) -> None:

@@ -71,7 +71,7 @@ def test_the_how_to_runs_and_the_model_learns_a_new_convention(manuscript, monke
 
 @pytest.mark.parametrize("stage", ["adapting", "adding the held-back lines"])
 def test_a_ruined_run_delivers_its_base(manuscript, monkeypatch, stage):
-    def ruin(network, alphabet, lines, validation, own, output):
+    def ruin(network, alphabet, lines, validation, own, *rest):
         if own.plan.name == stage:
             network.classify.weight.data.zero_()
 
@@ -130,7 +130,7 @@ def test_bad_input_stops_before_any_training(tmp_path, sample):
     make_workspace(tmp_path, sample.grey, regions_xml(sample.zones, text=False))
     (tmp_path / "empty").mkdir()
     command = "finetune", "-m", tmp_path / "mets.xml", "-I", "IN", "-o", tmp_path / "out"
-    assert "no ground truth: 0 lines" in invoke(htrmix, *command, fails=True).output
+    assert "no ground truth: 0 lines" in invoke(htrmix, *command, "--no-self-training", fails=True).output
     assert "not a model folder" in invoke(htrmix, *command, "--base", tmp_path / "empty", fails=True).output
     assert not (tmp_path / "out").exists()
 

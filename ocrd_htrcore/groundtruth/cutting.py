@@ -25,11 +25,10 @@ from ..runtime.hardware import core_count
 from ..workspace.scans import image_beside
 from .annotations import Annotation, UnusablePage, annotation_of, pages_in, scan_of
 from .finding import TEXT_SUFFIX, Entry, manuscripts_in
-from .samples import GroundTruth, Sample
+from .samples import MACHINE_READ, UNTRANSCRIBED, GroundTruth, Sample
 from .sources import Source
 
 _NOT_RUNNING_TEXT = ("dropcapital", "drop-capital", "music", "signature")
-_MACHINE_READ = "uncorrected machine output (--trust-machine-text takes it)"
 
 
 def cut_source(source: Source, form: LineFormat, trust_machine_text: bool, cache: Path | None) -> GroundTruth:
@@ -111,7 +110,7 @@ def _cut_file(manuscript: str, form: LineFormat, trust_machine_text: bool, entry
 def _cut_pair(entry: Entry, form: LineFormat, reject: Callable[[str], None]) -> Iterator[tuple[str, Pixels]]:
     text, image = read_text(entry.file).strip(), _line_image(entry)
     if not text:
-        reject("without text")
+        reject(UNTRANSCRIBED)
     elif "\n" in text:
         reject("with several lines of text for one image")
     elif image is None:
@@ -129,10 +128,10 @@ def _cut_page(
 ) -> Iterator[tuple[str, Pixels]]:
     def fault_of(line: TextLineType) -> str:
         if not line_text(line):
-            return "without text"
+            return UNTRANSCRIBED
         if not running_text(line):
             return "tagged as initials, music or signatures"
-        return _MACHINE_READ if author_of(line) == Author.MACHINE and not trust_machine_text else ""
+        return MACHINE_READ if author_of(line) == Author.MACHINE and not trust_machine_text else ""
 
     def skip(line: TextLineType, cause: UnusableLine) -> None:
         if not faults[line.id]:
@@ -140,7 +139,7 @@ def _cut_page(
 
     def is_wanted(region: TextRegionType, line: TextLineType) -> bool:
         """Unchecked lines are cut too: they tell the scale of the hand, as they do in reading."""
-        return faults[line.id] in ("", _MACHINE_READ)
+        return faults[line.id] in ("", MACHINE_READ)
 
     faults = {line.id: fault_of(line) for line in lines_in(annotation.page)}
     for fault in filter(None, faults.values()):

@@ -15,6 +15,12 @@ from .sources import Source
 TRAINING_FORMAT = LineFormat(SAMPLE_HEIGHT)
 
 
+class NoGroundTruth(InputError):
+    """No line of the sources can be used. `truth` says why."""
+
+    truth: GroundTruth
+
+
 def import_lines(
     sources: Iterable[Source],
     normalization: Normalization,
@@ -42,7 +48,11 @@ def import_lines(
         else:
             truth.samples.append(replace(sample, text=text))
     if not truth.samples:
-        raise InputError(f"{', '.join(str(source.path) for source in sources)}: no ground truth: {truth.summary()}")
+        error = NoGroundTruth(
+            f"{', '.join(str(source.path) for source in sources)}: no ground truth: {truth.summary()}"
+        )
+        error.truth = truth
+        raise error
     return truth
 
 

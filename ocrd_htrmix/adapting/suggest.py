@@ -12,11 +12,9 @@ from PIL import Image
 from ocrd_htrcore.geometry.boxes import bounds, box_outline
 from ocrd_htrcore.geometry.outlines import fit_baseline, fit_outlines
 from ocrd_htrcore.groundtruth.annotations import Annotation, annotation_of, pages_in
-from ocrd_htrcore.groundtruth.cutting import running_text
 from ocrd_htrcore.groundtruth.finding import Entry, manuscripts_in
 from ocrd_htrcore.groundtruth.sources import Source
 from ocrd_htrcore.imaging.lineformat import LineFormat
-from ocrd_htrcore.page.checked import Author, author_of
 from ocrd_htrcore.page.documents import new_document, write_page
 from ocrd_htrcore.page.elements import baseline_of, coords, outline_of, scan_area, text_regions_in
 from ocrd_htrcore.page.lines import cut_lines
@@ -27,6 +25,7 @@ from ocrd_htrcore.text.normalization import fingerprint
 
 from ..decoding.reading import Reading
 from ..engines.interface import Engine
+from .openlines import is_open
 from .pages import read_pages
 from .ranking import estimate_cer, rank
 
@@ -54,7 +53,7 @@ class Suggestions:
 def suggest(source: Source, engine: Engine, count: int, whole_pages: bool, as_pairs: bool, output: Path) -> Suggestions:
     with manuscripts_in(source, (".xml",), whole_book=True) as manuscripts:
         entries = [entry for own in manuscripts.values() for entry in own]
-        read = read_pages(entries, engine, _is_open, lambda line, reading: (line.id, reading))
+        read = read_pages(entries, engine, lambda _, line: is_open(line), lambda line, reading: (line.id, reading))
         pages = [[Candidate(entry, *line) for line in lines] for entry, lines in read]
         candidates = [candidate for page in pages for candidate in page]
         if not candidates:
@@ -71,10 +70,6 @@ def suggest(source: Source, engine: Engine, count: int, whole_pages: bool, as_pa
         for number, (entry, texts) in enumerate(by_page.items(), 1):
             write(annotation_of(pages_in(entry)[0], entry), texts, output / f"{number:03}-{_safe(entry.file.stem)}")
     return Suggestions(chosen, len(candidates), estimate_cer([candidate.reading for candidate in candidates]))
-
-
-def _is_open(region: TextRegionType, line: TextLineType) -> bool:
-    return author_of(line) in (Author.NOBODY, Author.MACHINE) and running_text(line)
 
 
 def _safe(name: str) -> str:

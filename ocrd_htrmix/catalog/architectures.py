@@ -42,7 +42,7 @@ def load_model(stored: StoredModel, language: str = AUTO) -> Model:
     normalization = Normalization(**stored["normalization"])
     details = stored["training"], centring_of(stored)
     optional: dict[str, Any] = {
-        key: stored[key] for key in ("decoding", "stretch", "scaling", "bitonal") if key in stored.description
+        key: stored[key] for key in ("decoding", "stretch", "scaling", "bitonal", "beside") if key in stored.description
     }
     if "languages" in stored.description:
         optional["repertoire"] = _load_repertoire(stored, language)
@@ -69,7 +69,14 @@ def trainable_copy(model: Model, texts: list[str], folds: int) -> Model:
         (language,) = model.repertoire.identifier.identify([list(map(decompose, texts))], model.repertoire.preferred)
         languages["language"] = model.repertoire.models[language]
     return replace(
-        model, alphabet=alphabet, networks=networks, languages=languages, decoding={}, stretch=1, repertoire=None
+        model,
+        alphabet=alphabet,
+        networks=networks,
+        languages=languages,
+        decoding={},
+        stretch=1,
+        beside="",
+        repertoire=None,
     )
 
 

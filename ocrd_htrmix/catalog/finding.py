@@ -5,8 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from ocrd_htrcore.groundtruth.samples import SAMPLE_HEIGHT
 from ocrd_htrcore.imaging.centring import USUAL_CENTRING, Centring
-from ocrd_htrcore.imaging.lineformat import BY_HAND, BY_LINE
+from ocrd_htrcore.imaging.lineformat import BY_HAND, BY_LINE, LineFormat
 from ocrd_htrcore.networks.store import DESCRIPTION, StoredModel, bundled_models, locate, open_model, read_model
 from ocrd_htrcore.runtime.digests import content_of
 from ocrd_htrcore.runtime.errors import InputError
@@ -147,3 +148,9 @@ def mixed_model_of(model: StoredModel) -> StoredModel:
             if content in (None, content_of(found.files)):
                 return found
     return model
+
+
+def training_format(model: StoredModel | str) -> LineFormat:
+    """The form in which a model, or a new network, takes its training lines."""
+    is_bitonal = isinstance(model, StoredModel) and model.description.get("bitonal", False)
+    return LineFormat(SAMPLE_HEIGHT, centring_of(model), scaling_of(model), is_bitonal)

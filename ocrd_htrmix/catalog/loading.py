@@ -37,14 +37,18 @@ def load_engine(options: Options) -> Engine:
         case Transformer(name):
             engine = TrocrEngine(name, device)
         case StoredModel() as stored:
-            engine = _load(stored, options)
+            engine = load_auto(options, stored) if stored.description.get("beside") else _load(stored, options)
         case None:
             engine = load_auto(options)
     return _Corrected(engine, MaskedCorrector(options.masked_model, device)) if options.masked_model else engine
 
 
-def load_auto(options: Options) -> AutoEngine:
+def load_auto(options: Options, adapted: StoredModel | None = None) -> AutoEngine:
+    """An `adapted` model takes the place of the bundled one that it does not name as `beside` it."""
+
     def load(is_print: bool) -> CtcEngine:
+        if adapted and (adapted["beside"] == HANDS) == is_print:
+            return cast(CtcEngine, _load(adapted, options))
         own = replace(options, language=AUTO) if is_print else options  # one language model serves all print
         return cast(CtcEngine, _load(bundled_model(PRINT if is_print else HANDS), own))
 

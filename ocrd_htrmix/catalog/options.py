@@ -38,6 +38,8 @@ class Options:
         match self.found:
             case None:
                 files = [file for name in (HANDS, PRINT, SPOTTER) for file in bundled_model(name).files]
+            case StoredModel() as own if own.description.get("beside"):
+                files = [*own.files, *(file for name in (HANDS, PRINT, SPOTTER) for file in bundled_model(name).files)]
             case StoredModel() | Checkpoints() as model:
                 files = model.files
             case KrakenModel() as kraken:

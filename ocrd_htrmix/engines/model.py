@@ -55,6 +55,7 @@ class Model:
     stretch: float = 1  # a CTC network sees each line this many times as wide
     scaling: str = BY_LINE  # as in `LineFormat`
     bitonal: bool = False  # likewise
+    beside: str = ""  # the bundled model that reads the other kind of region: print beside a hand, or the reverse
     repertoire: Repertoire | None = None
 
     @property
@@ -81,6 +82,7 @@ class Model:
             "stretch": self.stretch,
             "scaling": self.scaling,
             "bitonal": self.bitonal,
+            "beside": self.beside,
             "training": self.training,
         }
         tensors = {f"weights{k}": pack_weights(net.state_dict(), exact) for k, net in enumerate(self.networks)}

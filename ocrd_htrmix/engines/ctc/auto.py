@@ -37,7 +37,7 @@ class AutoEngine(Engine):
         self._spotter = prepare_for_inference(network, device)
 
     def read(self, passages: Sequence[Passage]) -> list[tuple[str, list[Reading]]]:
-        printed = self._are_printed(passages)
+        printed = self.are_printed(passages)
         results = {
             kind: iter(self._model(kind).read([p for p, own in zip(passages, printed, strict=True) if own == kind]))
             for kind in set(printed)
@@ -48,10 +48,10 @@ class AutoEngine(Engine):
         return self.read([Passage(inks)])[0][1]
 
     def model_for(self, inks: Sequence[Pixels]) -> CtcEngine:
-        return self._model(self._are_printed([Passage(inks)])[0])
+        return self._model(self.are_printed([Passage(inks)])[0])
 
     @torch.inference_mode()
-    def _are_printed(self, passages: Sequence[Passage]) -> list[bool]:
+    def are_printed(self, passages: Sequence[Passage]) -> list[bool]:
         trials = [(k, ink[:, :_TRIAL_COLUMNS]) for k, passage in enumerate(passages) for ink in _trials(passage.inks)]
         if not trials:
             return [False] * len(passages)
