@@ -4,12 +4,18 @@ FROM $DOCKER_BASE_IMAGE
 ARG PIP_EXTRA_INDEX_URL
 ARG VCS_REF
 ARG BUILD_DATE
-LABEL org.label-schema.name="ocrd_marginalia" \
+# The git_url of ocrd-tool.json.
+ARG VCS_URL=https://example.org/ocrd_marginalia
+LABEL maintainer="$VCS_URL/issues" \
+      org.label-schema.name="ocrd_marginalia" \
+      org.label-schema.vcs-url=$VCS_URL \
       org.label-schema.vcs-ref=$VCS_REF \
       org.label-schema.build-date=$BUILD_DATE \
       org.opencontainers.image.title="ocrd_marginalia" \
       org.opencontainers.image.description="Finds marginal notes and reads handwriting" \
       org.opencontainers.image.licenses="Apache-2.0" \
+      org.opencontainers.image.source=$VCS_URL \
+      org.opencontainers.image.documentation="$VCS_URL/blob/$VCS_REF/README.md" \
       org.opencontainers.image.revision=$VCS_REF \
       org.opencontainers.image.created=$BUILD_DATE \
       org.opencontainers.image.base.name=$DOCKER_BASE_IMAGE
@@ -19,7 +25,10 @@ ENV XDG_DATA_HOME=/usr/local/share \
 
 COPY . /build/ocrd_marginalia
 WORKDIR /build/ocrd_marginalia
-RUN pip install --no-cache-dir . && marginalia register && rm -rf /build/ocrd_marginalia
+# The CUDA base has torch 2.5 for CUDA 12.4. We need 2.6, the last built for that; pip would take one that older drivers cannot run.
+RUN pins=""; \
+    if pip show -q nvidia-cuda-runtime-cu12 2> /dev/null; then pins="torch==2.6.0 torchvision==0.21.0"; fi; \
+    pip install --no-cache-dir $pins . && marginalia register && rm -rf /build/ocrd_marginalia
 
 WORKDIR /data
 VOLUME /data

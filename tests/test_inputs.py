@@ -32,7 +32,7 @@ from ocrd_marginalia.api import Reader
 from ocrd_marginalia.book.book import Book
 from ocrd_marginalia.cli import main as marginalia
 from ocrd_marginalia.processors.detect import Detect
-from ocrd_marginalia.run.scans import find_scans
+from ocrd_marginalia.sources.scans import find_scans
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ from PIL import ExifTags, Image
 
 from ocrd_htrcore.imaging.scan import Scan
 from ocrd_marginalia.cli import main as marginalia
-from ocrd_marginalia.run.scans import find_scans
+from ocrd_marginalia.sources.scans import find_scans
 
 
 def assert_read(file, sample):

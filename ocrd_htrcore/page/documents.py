@@ -30,6 +30,7 @@ class PageFile:
     file: Path
     root: Element
     unit: str = "pixel"  # of its coordinates
+    is_alto: bool = False
 
     @property
     def page(self) -> Element:
@@ -63,15 +64,20 @@ class PageFile:
             return parseString(etree.tostring(root), silence=True, print_warnings=False)
 
 
+def parse_xml(file: Path) -> Element:
+    with _reading(file):
+        return etree.fromstring(file.read_bytes(), etree.XMLParser(resolve_entities="internal", remove_comments=True))
+
+
 def parse_page(file: Path) -> PageFile | None:
     """None if the file is XML of some other kind."""
     with _reading(file):
-        root = etree.fromstring(file.read_bytes(), etree.XMLParser(resolve_entities="internal", remove_comments=True))
+        root = parse_xml(file)
         kind, parsed = etree.QName(root).localname, None
         if kind == "PcGts" and root.find("{*}Page") is not None:
             parsed = PageFile(file, root)
         elif kind == "alto" and (converted := page_from_alto(root)) is not None:
-            parsed = PageFile(file, converted, unit_of(root))
+            parsed = PageFile(file, converted, unit_of(root), is_alto=True)
         if parsed and min(parsed.size) < 0:
             raise ValueError("its size is negative")
         return parsed

@@ -13,6 +13,7 @@ from .documents import PageFile
 from .xml import LABELME, page_points
 
 _PROPORTION_TOLERANCE = 0.01
+_TALLEST_BANNER = 0.12  # of the page's height
 _SWAPS_SIDES = 5, 6, 7, 8  # EXIF orientations
 _THUMBNAIL = 800  # px
 _PAPER_GRAIN = 4  # darkness
@@ -21,6 +22,11 @@ _CLEARLY_BETTER = 1.15  # on 41 training pages, the wrong frame never fitted mor
 
 def has_proportions(size: tuple[float, float], other: tuple[float, float]) -> bool:
     return abs(size[0] * other[1] / (size[1] * other[0]) - 1) <= _PROPORTION_TOLERANCE
+
+
+def is_derivative(size: tuple[float, float], master: tuple[float, float]) -> bool:
+    """A library's copy for the web has another size, and may have a banner below. Viewers then go by the width."""
+    return -_PROPORTION_TOLERANCE <= size[1] * master[0] / (size[0] * master[1]) - 1 <= _TALLEST_BANNER
 
 
 def frame_of(page: PageFile, image_file: Path) -> tuple[bool, tuple[int, int]]:

@@ -10,7 +10,7 @@ from ..arrays import Points
 
 Element: TypeAlias = etree._Element
 NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
-LABELME, COCO = "LabelMe", "COCO"  # the creators of pages that come from those formats
+LABELME, COCO, ALTO = "LabelMe", "COCO", "ALTO"  # the creators of pages that come from those formats
 
 
 def page_tag(name: str) -> str:
@@ -40,8 +40,9 @@ def add_baseline(line: Element, points: Points) -> None:
     etree.SubElement(line, page_tag("Baseline"), points=_exact_text(points))
 
 
-def add_text(parent: Element, text: str) -> None:
-    etree.SubElement(etree.SubElement(parent, page_tag("TextEquiv")), page_tag("Unicode")).text = text
+def add_text(parent: Element, text: str, confidence: float | None = None) -> None:
+    reading = etree.SubElement(parent, page_tag("TextEquiv"), {} if confidence is None else {"conf": str(confidence)})
+    etree.SubElement(reading, page_tag("Unicode")).text = text
 
 
 def _exact_text(points: Points) -> str:

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -89,10 +90,12 @@ def _process(processor: type[PageProcessor], options: dict[str, Any]) -> None:
 
 
 def _preset(processor: type[PageProcessor], name: str) -> str | None:
-    try:
-        return processor(None).resolve_resource(name)
-    except ResourceNotFoundError:
-        return None
+    """A bundled model's name stands for its preset."""
+    for spelling in name, f"{name}.json":
+        with suppress(ResourceNotFoundError):
+            if os.path.isfile(found := processor(None).resolve_resource(spelling)):
+                return found
+    return None
 
 
 def _is_plain(record: logging.LogRecord) -> bool:

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 from lxml import etree
 from ocrd_utils import MIMETYPE_PAGE
@@ -13,69 +13,94 @@ from ..page.xml import Element
 from ..runtime.files import is_url, spellings_of
 
 METS = "http://www.loc.gov/METS/"
-_HREF = "{http://www.w3.org/1999/xlink}href"
-_VAGUE_TYPES = "", "text/xml", "application/xml", "application/octet-stream"
-_XML_TYPES = {"PcGts": MIMETYPE_PAGE, "alto": "application/alto+xml"}
+HREF = "{http://www.w3.org/1999/xlink}href"
+ALTO_TYPE = "application/alto+xml"
+VAGUE_TYPES = "", "text/xml", "application/xml", "application/octet-stream"
+_XML_TYPES = {"PcGts": MIMETYPE_PAGE, "alto": ALTO_TYPE}
 
 
-def standardised(root: Element, folder: Path) -> Element:
-    """`root` may wrap the METS, as an OAI-PMH response does. Relative paths start at `folder`."""
+def standardised(root: Element, home: Path | str) -> Element:
+    """`root` may wrap the METS, as an OAI-PMH response does. `home` is its folder, or its address if it is remote."""
     if (mets := next(root.iter("{*}mets"), None)) is None:
         raise ValueError("it has no mets element")
     if mets is not root or etree.QName(mets).namespace != METS:
         mets = _in_version_1(mets)
     _flatten_groups(mets)
-    for file in mets.iter(_tag("file")):
-        _mend_locations(file, folder)
+    for file in mets.iter(mets_tag("file")):
+        if isinstance(home, str):
+            _make_remote(file, home)
+        _mend_locations(file, home if isinstance(home, Path) else Path())
     _mend_pages(mets)
+    if isinstance(home, str):
+        drop_files(mets, [file for file in mets.iter(mets_tag("file")) if file.find(mets_tag("FLocat")) is None])
     return mets
 
 
-def _tag(name: str) -> str:
+def mets_tag(name: str) -> str:
     return f"{{{METS}}}{name}"
 
 
+def drop_files(mets: Element, files: list[Element]) -> None:
+    """With the pointers at them, and the groups that are then empty."""
+    names = {file.get("ID") for file in files}
+    pointers = [own for own in mets.iter(mets_tag("fptr")) if own.get("FILEID") in names]
+    for element in files + pointers:
+        (parent := element.getparent()).remove(element)
+        if parent.tag == mets_tag("fileGrp") and parent.find(mets_tag("file")) is None:
+            parent.getparent().remove(parent)
+
+
 def _in_version_1(old: Element) -> Element:
-    namespace, mets = etree.QName(old).namespace, etree.Element(_tag("mets"), old.attrib, {"mets": METS})
+    namespace, mets = etree.QName(old).namespace, etree.Element(mets_tag("mets"), old.attrib, {"mets": METS})
     mets.extend(old)
     for element in mets.iter(f"{{{namespace or ''}}}*"):
-        element.tag = _tag(etree.QName(element).localname)
+        element.tag = mets_tag(etree.QName(element).localname)
         if "LOCREF" in element.attrib:
-            element.set(_HREF, element.attrib.pop("LOCREF"))
-    etree.strip_tags(mets, _tag("structSec"))
+            element.set(HREF, element.attrib.pop("LOCREF"))
+    etree.strip_tags(mets, mets_tag("structSec"))
     return mets
 
 
 def _flatten_groups(mets: Element) -> None:
     """Each file ends up in a group with a `USE` of its own, directly below the fileSec."""
-    if (section := mets.find(_tag("fileSec"))) is None:
+    if (section := mets.find(mets_tag("fileSec"))) is None:
         return
     groups: dict[str, Element] = {}
-    for file in list(section.iter(_tag("file"))):
+    for file in list(section.iter(mets_tag("file"))):
         parent = file.getparent()
-        names = (group.get("USE") or group.get("ID") for group in file.iterancestors(_tag("fileGrp")))
+        names = (group.get("USE") or group.get("ID") for group in file.iterancestors(mets_tag("fileGrp")))
         name = next(filter(None, names), None) or file.get("USE") or "FILES"
         if name not in groups:
-            is_in_place = parent.getparent() is section and parent.tag == _tag("fileGrp")
-            groups[name] = parent if is_in_place else etree.SubElement(section, _tag("fileGrp"))
+            is_in_place = parent.getparent() is section and parent.tag == mets_tag("fileGrp")
+            groups[name] = parent if is_in_place else etree.SubElement(section, mets_tag("fileGrp"))
             groups[name].set("USE", name)
         if parent is not groups[name]:
             groups[name].append(file)
-    for group in section.findall(_tag("fileGrp")):
-        if group.find(_tag("file")) is None and (len(group) or group.get("USE") in (None, *groups)):
+    for group in section.findall(mets_tag("fileGrp")):
+        if group.find(mets_tag("file")) is None and (len(group) or group.get("USE") in (None, *groups)):
             section.remove(group)
 
 
+def _make_remote(file: Element, address: str) -> None:
+    """A path means one on the METS's server. Whatever else is no web address is dropped."""
+    for place in file.findall(mets_tag("FLocat")):
+        href = place.get(HREF, "").strip()
+        if href and is_url(url := urljoin(address, href)):
+            place.set(HREF, url)
+        else:
+            file.remove(place)
+
+
 def _mend_locations(file: Element, folder: Path) -> None:
-    for place in file.iterfind(_tag("FLocat")):
-        href = place.get(_HREF, "")
+    for place in file.iterfind(mets_tag("FLocat")):
+        href = place.get(HREF, "")
         if is_url(href):
             place.set("LOCTYPE", "URL")
             place.attrib.pop("OTHERLOCTYPE", None)
         elif href:
             href = next((name for name in spellings_of(href) if (folder / name).exists()), href)
-            place.attrib.update({"LOCTYPE": "OTHER", "OTHERLOCTYPE": "FILE", _HREF: href})
-        if file.get("MIMETYPE", "") in _VAGUE_TYPES and (found := _media_type(href, folder)):
+            place.attrib.update({"LOCTYPE": "OTHER", "OTHERLOCTYPE": "FILE", HREF: href})
+        if file.get("MIMETYPE", "") in VAGUE_TYPES and (found := _media_type(href, folder)):
             file.set("MIMETYPE", found)
 
 
@@ -83,6 +108,8 @@ def _media_type(href: str, folder: Path) -> str | None:
     suffix = Path(urlsplit(href).path if is_url(href) else href).suffix.lower()
     if suffix in image_suffixes():
         return Image.MIME.get(Image.registered_extensions().get(suffix, ""), f"image/{suffix[1:]}")
+    if is_url(href) or not href:
+        return None
     with suppress(OSError, etree.XMLSyntaxError), (folder / href).open("rb") as stream:
         for _, root in etree.iterparse(stream, ["start"], resolve_entities=False):
             return _XML_TYPES.get(etree.QName(root).localname)
@@ -91,8 +118,8 @@ def _media_type(href: str, folder: Path) -> str | None:
 
 def _mend_pages(mets: Element) -> None:
     """One physical map, whose sequence holds a div with an id and plain pointers for each page, in `ORDER`."""
-    files = {file.get("ID"): file for file in mets.iter(_tag("file"))}
-    maps = sorted(mets.iterfind(_tag("structMap")), key=lambda own: own.get("TYPE", "").upper() != "PHYSICAL")
+    files = {file.get("ID"): file for file in mets.iter(mets_tag("file"))}
+    maps = sorted(mets.iterfind(mets_tag("structMap")), key=lambda own: own.get("TYPE", "").upper() != "PHYSICAL")
     chosen = next((own for own in maps if _is_page_by_page(own, files)), None)
     if chosen is None:
         if not files:
@@ -102,8 +129,8 @@ def _mend_pages(mets: Element) -> None:
     for other in maps:
         if other is not chosen and other.get("TYPE") == "PHYSICAL":
             other.set("TYPE", "OTHER")
-    if (sequence := chosen.find(_tag("div"))) in pages:
-        sequence = etree.SubElement(chosen, _tag("div"))
+    if (sequence := chosen.find(mets_tag("div"))) in pages:
+        sequence = etree.SubElement(chosen, mets_tag("div"))
     chosen.set("TYPE", "PHYSICAL")
     sequence.set("TYPE", "physSequence")
     if all(page.get("ORDER", "").isdigit() for page in pages):
@@ -111,10 +138,10 @@ def _mend_pages(mets: Element) -> None:
     for number, page in enumerate(pages, 1):
         sequence.append(page)
         page.attrib.update({"TYPE": "page", "ID": page.get("ID") or f"PHYS_{number:04}"})
-        direct = {pointer.get("FILEID") for pointer in page.iterfind(_tag("fptr"))}
+        direct = {pointer.get("FILEID") for pointer in page.iterfind(mets_tag("fptr"))}
         for name in (name for name in _pointed_at(page) if name not in direct):
-            etree.SubElement(page, _tag("fptr"), FILEID=name)
-        for pointer in page.findall(_tag("fptr")):
+            etree.SubElement(page, mets_tag("fptr"), FILEID=name)
+        for pointer in page.findall(mets_tag("fptr")):
             if not pointer.get("FILEID"):
                 page.remove(pointer)
 
@@ -125,10 +152,10 @@ def _pointed_at(div: Element) -> list[str]:
 
 def _leaves(structure: Element) -> list[Element]:
     """The divs that stand for a page: those called so, and else the lowest that point at files."""
-    divs = list(structure.iter(_tag("div")))
+    divs = list(structure.iter(mets_tag("div")))
     named = [div for div in divs if div.get("TYPE", "").lower() == "page"]
     return named or [
-        div for div in divs if _pointed_at(div) and not any(map(_pointed_at, div.iterdescendants(_tag("div"))))
+        div for div in divs if _pointed_at(div) and not any(map(_pointed_at, div.iterdescendants(mets_tag("div"))))
     ]
 
 
@@ -144,11 +171,11 @@ def _is_page_by_page(structure: Element, files: dict[str, Element]) -> bool:
 
 def _map_from_groups(mets: Element) -> Element:
     """Files belong to one page if they have the same GROUPID or SEQ, or else the same place in their groups."""
-    structure = etree.SubElement(mets, _tag("structMap"))
-    sequence, pages = etree.SubElement(structure, _tag("div")), dict[str, Element]()
-    for group in mets.iter(_tag("fileGrp")):
-        for place, file in enumerate(group.iterfind(_tag("file")), 1):
+    structure = etree.SubElement(mets, mets_tag("structMap"))
+    sequence, pages = etree.SubElement(structure, mets_tag("div")), dict[str, Element]()
+    for group in mets.iter(mets_tag("fileGrp")):
+        for place, file in enumerate(group.iterfind(mets_tag("file")), 1):
             if (key := file.get("GROUPID") or file.get("SEQ") or str(place)) not in pages:
-                pages[key] = etree.SubElement(sequence, _tag("div"), TYPE="page")
-            etree.SubElement(pages[key], _tag("fptr"), FILEID=file.get("ID", ""))
+                pages[key] = etree.SubElement(sequence, mets_tag("div"), TYPE="page")
+            etree.SubElement(pages[key], mets_tag("fptr"), FILEID=file.get("ID", ""))
     return structure

@@ -1,22 +1,29 @@
 """Reads a METS file, and says which files each page has."""
 
+import re
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urljoin
 
 from lxml import etree
-from ocrd import Resolver
 from ocrd_models import OcrdFileType, OcrdMets
 from ocrd_utils import MIME_TO_EXT, MIMETYPE_PAGE, make_xml_id
 
+from ..imaging.files import only_page
+from ..page.documents import open_page
 from ..page.xml import Element
 from ..runtime.errors import InputError
+from ..runtime.fetching import MAX_DOCUMENT_BYTES, MAX_IMAGE_BYTES, fetch_file, named_by_address
 from ..runtime.files import PARTIAL, is_url
-from .dialects import standardised
+from .dialects import ALTO_TYPE, VAGUE_TYPES, standardised
 
-SCAN_GROUPS = "OCR-D-IMG", "IMG", "ORIGINAL", "MASTER", "MAX", "DEFAULT"  # best first
+IMAGE_GROUP, FULL_TEXT_GROUP = "OCR-D-IMG", "FULLTEXT"
+SCAN_GROUPS = IMAGE_GROUP, "IMG", "ORIGINAL", "MASTER", "MAX", "DEFAULT"  # best first
+_PREVIEW_GROUPS = "MIN", "TEASER", "THUMBS", "THUMBNAIL"
+_IMAGE_SERVICES = ("application/vnd.kitodo.iiif",)  # media types of a IIIF image service in place of a file
 
 
 @dataclass(frozen=True)
@@ -35,8 +42,16 @@ class Listed:
         local, url = file.local_filename, file.url or ""
         if url and not is_url(url):
             local, url = local or url.removeprefix("file://"), urljoin(base_url, url) if base_url else ""
-        download = Path(make_xml_id(file.fileGrp), make_xml_id(file.ID) + MIME_TO_EXT.get(file.mimetype, ""))
-        return cls(file.ID, file.fileGrp, file.mimetype or "", folder / (local or download), url)
+        media_type = file.mimetype or ""
+        if media_type in _IMAGE_SERVICES and url:
+            media_type, url = "image/jpeg", url.removesuffix("/info.json").rstrip("/") + "/full/max/0/default.jpg"
+        download = Path(make_xml_id(file.fileGrp), make_xml_id(file.ID) + MIME_TO_EXT.get(media_type, ""))
+        return cls(file.ID, file.fileGrp, media_type, folder / (local or download), url)
+
+    @property
+    def is_at_hand(self) -> bool:
+        """A library's METS also lists masters that only its own machines reach."""
+        return bool(self.url) or self.path.exists()
 
     @property
     def is_image(self) -> bool:
@@ -46,16 +61,23 @@ class Listed:
     def is_page(self) -> bool:
         return self.media_type == MIMETYPE_PAGE
 
+    @property
+    def is_alto(self) -> bool:
+        """Libraries list it as plain XML."""
+        is_full_text = re.search("FULLTEXT|ALTO|OCR", self.group.upper())
+        return self.media_type == ALTO_TYPE or bool(is_full_text and self.media_type in VAGUE_TYPES)
+
     def fetch(self) -> Path:
-        """Its path, after a download if need be."""
+        """Its path, after a download if need be. What cannot be used is not kept, so that it is asked for again."""
         if self.url and not self.path.exists():
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(PARTIAL, ".", self.path.parent) as draft:
-                try:
-                    Resolver().download_to_directory(draft, self.url, basename="file")
-                except OSError as error:
-                    raise InputError(f"{self.url}: cannot download it: {error}") from None
-                Path(draft, "file").replace(self.path)
+            with tempfile.TemporaryDirectory(PARTIAL, ".", self.path.parent) as folder:
+                fetch_file(
+                    self.url, draft := Path(folder, "file"), MAX_IMAGE_BYTES if self.is_image else MAX_DOCUMENT_BYTES
+                )
+                with named_by_address(draft, self.url):
+                    (only_page if self.is_image else open_page)(draft)
+                draft.replace(self.path)
         return self.path
 
 
@@ -68,11 +90,35 @@ def mets_in(path: Path) -> Path | None:
 
 def read_mets(file: Path) -> OcrdMets:
     """In OCR-D's form, whichever dialect the file has."""
+    with _reading(file):
+        return as_mets(standardised(_parsed(file.read_bytes()), file.parent))
+
+
+def remote_mets(content: bytes, address: str) -> OcrdMets:
+    """Like `read_mets`, for what was fetched from `address`. It lists only files on servers, never local ones."""
+    with _reading(address):
+        return as_mets(standardised(_parsed(content), address))
+
+
+def as_mets(root: Element) -> OcrdMets:
+    return OcrdMets(content=etree.tostring(root), cache_flag=True)
+
+
+def tree_of(mets: OcrdMets) -> Element:
+    """The METS's own elements, for what core has no method for."""
+    return mets._tree.getroot()
+
+
+def _parsed(content: bytes) -> Element:
+    return etree.fromstring(content, etree.XMLParser(resolve_entities="internal", remove_blank_text=True))
+
+
+@contextmanager
+def _reading(name: Path | str) -> Iterator[None]:
     try:
-        root = etree.fromstring(file.read_bytes(), etree.XMLParser(resolve_entities="internal", remove_blank_text=True))
-        return OcrdMets(content=etree.tostring(standardised(root, file.parent)), cache_flag=True)
+        yield
     except (OSError, ValueError, etree.XMLSyntaxError) as error:
-        raise InputError(f"{file}: cannot read the METS: {error}") from None
+        raise InputError(f"{name}: cannot read the METS: {error}") from None
 
 
 def page_divs(mets: OcrdMets) -> dict[str, Element]:
@@ -88,10 +134,11 @@ def files_by_page(mets: OcrdMets, folder: Path) -> dict[str, list[Listed]]:
     }
 
 
-def scans_among(files: Iterable[Listed]) -> list[Listed]:
-    """The images, those of the usual groups for scans first."""
-    ranks = {group: rank for rank, group in enumerate(SCAN_GROUPS)}
-    return sorted((file for file in files if file.is_image), key=lambda file: ranks.get(file.group.upper(), len(ranks)))
+def scans_among(files: Iterable[Listed], previews: bool = True) -> list[Listed]:
+    """The images, those of the usual groups for scans first and previews last."""
+    ranks = {group: rank for rank, group in enumerate((*SCAN_GROUPS, "", *_PREVIEW_GROUPS))}
+    images = (file for file in files if file.is_image and (previews or file.group.upper() not in _PREVIEW_GROUPS))
+    return sorted(images, key=lambda file: ranks.get(file.group.upper(), ranks[""]))
 
 
 def label_of(page: Element) -> str:

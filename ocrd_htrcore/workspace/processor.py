@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from ocrd import Processor, Workspace
+from ocrd.processor.base import ResourceNotFoundError
 from ocrd_modelfactory import page_from_file
 from ocrd_models import OcrdFileType
 from ocrd_utils import MIMETYPE_PAGE, config, make_file_id
@@ -46,6 +47,26 @@ class PageProcessor(Processor):
     @cached_property
     def metadata_location(self) -> Path:
         return TOOL_FILE
+
+    @property
+    def moduledir(self) -> Path:
+        """Core lists only the files in it, and our models are folders. So it holds a preset for each of those."""
+        return super().moduledir / "presets" / self.executable
+
+    def _bundled_models(self) -> dict[str, Path]:
+        home = super().moduledir / "models"
+        return {preset.stem: home / preset.stem for preset in sorted(self.moduledir.glob("*.json"))}
+
+    def resolve_resource(self, val: str) -> str:
+        try:
+            return super().resolve_resource(val)
+        except ResourceNotFoundError:
+            if val not in self._bundled_models():
+                raise
+            return str(self._bundled_models()[val])
+
+    def list_all_resources(self) -> Iterator[str]:
+        yield from dict.fromkeys([*self._bundled_models(), *super().list_all_resources()])
 
     @property
     def takes_corrections(self) -> bool:

@@ -15,13 +15,13 @@ from ocrd_models.ocrd_page import PcGtsType
 from ..imaging.files import image_suffixes, only_page, open_image
 from ..imaging.scan import Scan
 from ..page.documents import PageFile, blank_page, open_page, read_head
-from ..page.frames import fit_to_scan, frame_of, has_proportions
+from ..page.frames import fit_to_scan, frame_of, has_proportions, is_derivative
 from ..runtime.digests import digest_of
 from ..runtime.errors import InputError
+from ..runtime.fetching import Refused
 from ..runtime.files import is_url, spellings_of
-from .mets import Listed, scans_among
+from .mets import IMAGE_GROUP, Listed, scans_among
 
-_DOWNLOADS = "OCR-D-IMG"  # for scans whose address only their PAGE knows
 _SIZE_TOLERANCE = 2  # px
 _SCAN_FOLDER = re.compile("im(a?g|age)|scan|jpe?g|png|tif|bild|facs|orig", re.IGNORECASE)
 
@@ -31,6 +31,12 @@ def find_scan(
 ) -> Listed | None:
     """`name` and `size` are what the page says of it. `listed` are the page's files in the workspace `folder`."""
     scans = scans_among(listed)
+    is_download = any(file.url and file.path == page_file for file in listed)
+
+    def may_be_read(path: Path) -> bool:
+        """A file from a server must not lead us to files outside the workspace."""
+        is_inside = bool(folder) and Path(os.path.abspath(path)).is_relative_to(os.path.abspath(folder or ""))
+        return os.path.isfile(path) and (is_inside or not is_download)
 
     def entry_for(path: Path) -> Listed:
         known = (scan for scan in scans if os.path.abspath(scan.path) == os.path.abspath(path))
@@ -40,17 +46,21 @@ def find_scan(
         return by_address
     homes = [home for home in (folder, page_file.parent, page_file.absolute().parent.parent) if home]
     paths = (home / spelling for spelling in spellings_of(name) for home in homes)
-    if not is_url(name) and (path := next(filter(os.path.isfile, paths), None)):
+    if not is_url(name) and (path := next(filter(may_be_read, paths), None)):
         return entry_for(path)
     if scan := _of_size(scans, size):
         return scan
-    if path := _nearby(PureWindowsPath(urlsplit(name).path if is_url(name) else name).name, page_file):
-        return entry_for(path)
+    remote = next((scan for scan in scans if scan.url), None)
+    if remote and any(file.is_alto and file.path == page_file for file in listed):
+        return remote  # a library's ALTO names the master from which it was made
+    nearby = _nearby(PureWindowsPath(urlsplit(name).path if is_url(name) else name).name, page_file)
+    if nearby and may_be_read(nearby):
+        return entry_for(nearby)
     if is_url(name) and folder:
         return Listed(
-            "", "", "image", folder / _DOWNLOADS / f"{digest_of(name)}{Path(urlsplit(name).path).suffix}", name
+            "", "", "image", folder / IMAGE_GROUP / f"{digest_of(name)}{Path(urlsplit(name).path).suffix}", name
         )
-    return next((scan for scan in scans if scan.url), None)
+    return remote
 
 
 def _of_size(scans: Sequence[Listed], size: tuple[float, float]) -> Listed | None:
@@ -107,7 +117,14 @@ class PageSource:
             return cls(folder, file)
         if (scan := find_scan(*image_named_in(file), file, listed, folder)) is None:
             raise InputError(f"{file}: its scan {image_named_in(file)[0]} is not found")
-        return cls(folder, scan.fetch(), file)
+        # ALTO fits any size of the scan, and a library may keep the larger ones to itself.
+        *tried, last = dict.fromkeys(
+            [scan, *(own for own in scans_among(listed, previews=False) if source.is_alto and own.url)]
+        )
+        for own in tried:
+            with suppress(Refused):
+                return cls(folder, own.fetch(), file)
+        return cls(folder, last.fetch(), file)
 
     @property
     def files(self) -> list[Path]:
@@ -125,13 +142,17 @@ class PageSource:
             return blank_page(name, scan), scan
         page = open_page(self.page_file)
         is_turned, size = frame_of(page, self.scan)
-        if page.unit == "pixel" and all(page.size) and np.abs(np.subtract(size, page.size)).max() > _SIZE_TOLERANCE:
+        is_other_size = all(page.size) and np.abs(np.subtract(size, page.size)).max() > _SIZE_TOLERANCE
+        if page.is_alto and is_other_size and is_derivative(size, page.size):
+            page.fit_to(size)
+        elif page.unit == "pixel" and is_other_size:
             raise InputError(
                 f"{self.scan}: has {size[0]} x {size[1]} px, but {page.file} says {page.size[0]:g} x {page.size[1]:g}"
             )
-        if page.unit != "pixel" or not all(page.size):
+        elif page.unit != "pixel" or not all(page.size):
             fit_to_scan(page, size)
-        if not is_url(page.image_name) and not os.path.isfile(self.folder / page.image_name):
+        is_named = os.path.abspath(self.folder / page.image_name) == os.path.abspath(self.scan)
+        if page.is_alto or not (is_named or is_url(page.image_name)):
             page.page.set("imageFilename", name)
         return page.document(log), Scan.read(self.scan, is_turned)
 

@@ -11,6 +11,8 @@ from ocrd_htrcore.runtime.files import read_text, write_atomically
 from ocrd_htrcore.workspace.mets import page_divs, read_mets
 
 RECORD = ".marginalia-run"
+LIBRARY, SURVEY = ".marginalia-books", ".marginalia-survey"  # mark the result of several books, and a survey
+MANIFEST = ".marginalia-manifest"  # in the result of a IIIF manifest, a copy of that in version 3
 TEXT_FOLDER, REPORT_FOLDER = "text", "report"
 _FORMAT = 2
 
@@ -32,12 +34,14 @@ class Record:
     """The pages in their order, and what the last run could not read."""
 
     pages: list[RecordedPage] = field(default_factory=list)
-    mets: str | None = None  # the input, if it is a workspace
+    mets: str | None = None  # the path or address of the input, if it is a METS or a manifest
     copies: dict[str, str] = field(
         default_factory=dict
     )  # the content of that workspace's XML files when they were copied
     failed: dict[str, str] = field(default_factory=dict)  # the cause, by page id
     skipped: list[str] = field(default_factory=list)  # files that are no scans, each with the cause
+    group: str = ""  # of the METS, from which the pages were read
+    canvases: dict[str, str] = field(default_factory=dict)  # of a manifest, by page id
 
     @classmethod
     def load(cls, folder: Path) -> "Record | None":

@@ -1,17 +1,16 @@
 """Notes and pen marks as CSV or JSON Lines, one record for each."""
 
-import csv
 import io
 import json
 from collections.abc import Sequence
 from typing import Any
 
 from ocrd_htrcore.page.xml import points_text
+from ocrd_htrcore.runtime.spreadsheets import csv_rows
 
 from ..layout.content import Page
 
 FIELDS = "page", "image", "id", "outline", "kind", "text", "confidence", "detection_confidence", "passage", "page_name"
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 Row = dict[str, Any]
 
@@ -30,14 +29,7 @@ def as_json_lines(pages: Sequence[list[Row]]) -> bytes:
 
 
 def as_csv(pages: Sequence[list[Row]]) -> bytes:
-    """With a byte order mark, without which Excel does not take it for UTF-8."""
-    writer = csv.DictWriter(stream := io.StringIO(), FIELDS)
-    writer.writeheader()
-    for record in (record for page in pages for record in page):
-        cells = record | {"outline": points_text(record["outline"])}
-        writer.writerow({name: _as_text(value) for name, value in cells.items()})
-    return stream.getvalue().encode("utf-8-sig")
-
-
-def _as_text(value: object) -> object:
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+    with csv_rows(stream := io.BytesIO(), FIELDS) as write:
+        for record in (record for page in pages for record in page):
+            write(record | {"outline": points_text(record["outline"])})
+    return stream.getvalue()

@@ -1,11 +1,12 @@
 """`marginalia run`: brings a result up to date with its input, reading pages in parallel."""
 
+import itertools
 import logging
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import os
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
-from filelock import Timeout
 from ocrd_models import OcrdMets
 from ocrd_utils import EXT_TO_MIME, MIMETYPE_PAGE
 
@@ -13,44 +14,77 @@ from ocrd_htrcore.page.documents import read_head
 from ocrd_htrcore.page.metadata import RECOGNITION
 from ocrd_htrcore.runtime.console import progress_bar, say
 from ocrd_htrcore.runtime.errors import InputError
-from ocrd_htrcore.runtime.files import PARTIAL, write_atomically
+from ocrd_htrcore.runtime.files import write_atomically
 from ocrd_htrcore.runtime.workers import spread
 from ocrd_htrcore.workspace.corrections import CORRECTIONS_GROUP, RESULT_GROUP
-from ocrd_htrcore.workspace.locking import editing_mets, lock_on
-from ocrd_htrcore.workspace.mets import label_of, list_downloads, list_file, mets_in, page_divs, page_path
+from ocrd_htrcore.workspace.locking import editing_mets
+from ocrd_htrcore.workspace.mets import IMAGE_GROUP, label_of, list_downloads, list_file, page_divs, page_path
 from ocrd_htrcore.workspace.tools import own_version
 
-from ..book.record import RECORD, REPORT_FOLDER, TEXT_FOLDER, Record
+from ..book.record import LIBRARY, RECORD, REPORT_FOLDER, TEXT_FOLDER, Record
 from ..chain import Chain
+from ..sources.books import BadBook, GivenBook, ScanBook
+from ..sources.finding import Shelf, are_scans
+from ..sources.scans import find_scans
+from .downloads import download_pages
 from .importing import Import
-from .jobs import IMAGE_GROUP, Job
+from .jobs import Job
+from .library import read_books
 from .matching import scan_jobs
+from .output import claimed
 from .reading import PageReader
-from .scans import find_scans
 from .views import text_file, update_views
 
 _NAMED_FILES = 10  # of those skipped; the report lists all
 
 
-def run_chain(inputs: Sequence[Path], group: str | None, output: Path, chain: Chain, workers: int | None) -> int:
-    """Returns the number of pages that failed."""
+def run_chain(
+    inputs: Sequence[Path | str],
+    group: str | None,
+    output: Path,
+    chain: Chain,
+    workers: int | None,
+    separately: bool = False,
+) -> int:
+    """Returns the number of pages and books that failed."""
     logging.basicConfig(format="%(message)s")
-    mets = mets_in(inputs[0]) if len(inputs) == 1 else None
-    workspace = Import(mets, group) if mets and mets.suffix.lower() == ".xml" else None
-    if group and not workspace:
-        raise InputError(f"-I {group}: only a METS file has file groups")
-    scans, skipped = ([], []) if workspace else find_scans(inputs, output)
-    with _claimed(output) as record:
+    places, read = list(map(str, inputs)), partial(_read_book, group=group, chain=chain, workers=workers)
+    is_library = separately or (output / LIBRARY).exists()
+    if not is_library and (are_scans(places) or _continues_scans(places, output)):
+        return read(ScanBook(places[0], *find_scans(list(map(Path, places)), output)), output)
+    books = iter(shelf := Shelf(places, output))
+    first = list(itertools.islice(books, 1))
+    if is_library or len(places) > 1 or shelf.has_lists or not first:
+        return read_books(itertools.chain(first, books), output, read)
+    return read(first[0], output)
+
+
+def _continues_scans(places: list[str], output: Path) -> bool:
+    """Release 0.1.0 took the images of several workspaces for one book."""
+    record = Record.load(output)
+    return bool(record and record.mets is None) and len(places) > 1 and all(map(os.path.exists, places))
+
+
+def _read_book(book: GivenBook, output: Path, group: str | None, chain: Chain, workers: int | None) -> int:
+    """Returns the number of pages that failed."""
+    if isinstance(book, BadBook):
+        raise InputError(book.cause)
+    if group and isinstance(book, ScanBook):
+        raise InputError(f"-I {group}: only a METS file has file groups, and {book.place} is none")
+    source = book if isinstance(book, ScanBook) else Import(book, group)
+    with claimed(output, RECORD):
+        record = Record.load(output) or Record()
         texts = {page.id: text_file(output, page) for page in record.pages}
-        record.failed, record.skipped = {}, skipped
-        jobs = workspace.jobs(record, output) if workspace else scan_jobs(scans, record, output)
+        record.failed, record.skipped = {}, source.skipped if isinstance(source, ScanBook) else []
+        jobs = scan_jobs(source.scans, record, output) if isinstance(source, ScanBook) else source.jobs(record, output)
         for page in record.pages:
             if texts.get(page.id) not in (None, text_file(output, page)):
                 texts[page.id].unlink(missing_ok=True)
         record.save(output)
+        record.failed |= download_pages(jobs)
         for cause in record.failed.values():
             say(f"Error: {cause}")
-        reader = PageReader(chain)
+        jobs, reader = [job for job in jobs if job.page.id not in record.failed], PageReader(chain)
         todo = [job for job in jobs if not reader.is_current(job)]
         try:
             read = _read(todo, len(jobs), reader, workers or chain.workers, record)
@@ -60,26 +94,6 @@ def run_chain(inputs: Sequence[Path], group: str | None, output: Path, chain: Ch
         failed = len(record.failed) + update_views(output)
     _summarise(read, len(jobs) - len(todo), failed, record.skipped, output)
     return failed
-
-
-@contextmanager
-def _claimed(output: Path) -> Iterator[Record]:
-    """An empty folder or an earlier result, for this run alone."""
-    if not (output / RECORD).exists() and (
-        output.is_file() or any(not own.name.endswith((PARTIAL, ".lock")) for own in output.glob("*"))
-    ):
-        raise InputError(f"{output}: exists and is not empty; choose a new folder")
-    output.mkdir(parents=True, exist_ok=True)
-    lock = lock_on(output / RECORD)
-    try:
-        lock.acquire(timeout=0)
-    except Timeout:
-        say(f"Waiting for the other run into {output} to end")
-        lock.acquire()
-    try:
-        yield Record.load(output) or Record()
-    finally:
-        lock.release()
 
 
 def _read(todo: list[Job], total: int, reader: PageReader, workers: int, record: Record) -> int:

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ocrd_htrcore.workspace.corrections import RESULT_GROUP
-from ocrd_htrcore.workspace.mets import Listed, page_path
+from ocrd_htrcore.workspace.mets import IMAGE_GROUP, Listed, page_path
 
 from ..book.record import RecordedPage
-from .scans import KEPT_SUFFIXES, ScanFile
-
-IMAGE_GROUP = "OCR-D-IMG"
+from ..sources.scans import KEPT_SUFFIXES, ScanFile
 
 
 @dataclass(frozen=True)

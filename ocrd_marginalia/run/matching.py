@@ -23,8 +23,8 @@ from ocrd_htrcore.workspace.mets import page_path
 from ocrd_htrcore.workspace.stamps import Stamp
 
 from ..book.record import Record, RecordedPage
+from ..sources.scans import ScanFile
 from .jobs import Job, text_names
-from .scans import ScanFile
 
 _COMPARED_SIDE = 256  # px, at which two scans are compared: lines of text still show
 _SAME_PICTURE = 0.8  # the correlation of their ink

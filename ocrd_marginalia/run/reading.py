@@ -24,9 +24,9 @@ from ocrd_htrcore.workspace.stamps import Setup, Stamp
 from ..book.record import REPORT_FOLDER
 from ..chain import Chain
 from ..layout.extraction import page_of
+from ..sources.scans import ScanFile
 from ..web.pages import state_of_page, write_page_files
 from .jobs import Job, ListedSource
-from .scans import ScanFile
 from .views import text_file
 
 _log = logging.getLogger(__name__)

@@ -13,13 +13,14 @@ from ocrd_htrcore.imaging.scan import Scan, is_undecoded_negative
 from ocrd_htrcore.runtime.errors import InputError
 from ocrd_htrcore.runtime.files import atomic_file, copy_atomically, walk
 
-from ..book.record import RECORD
+from ..book.record import LIBRARY, RECORD, SURVEY
 from ..web.report import STAMP
 from .pdf import is_pdf, page_count, render_page
 
 MAX_PAGES_PER_FILE = 10_000
 _KEPT_FORMATS = {"JPEG": ".jpg", "MPO": ".jpg", "PNG": ".png", "TIFF": ".tif", "JPEG2000": ".jp2"}
 KEPT_SUFFIXES = tuple(set(_KEPT_FORMATS.values()))
+_OUTPUTS = {RECORD: "result of ours", LIBRARY: "result of ours", STAMP: "report of ours", SURVEY: "survey of ours"}
 _RAW_AND_RARE = ".jxl", ".djvu", ".dng", ".cr2", ".cr3", ".nef", ".arw", ".eps"  # pictures that we cannot read
 
 
@@ -36,10 +37,15 @@ class ScanFile:
     def name(self) -> str:
         return self.file.stem if self.number is None else f"{self.file.stem}-{self.number + 1:04}"
 
-    def decode(self) -> tuple[Scan, str | None]:
-        """The upright scan; and the suffix under which the file can be copied as it is, if it can."""
+    def decode(self, longest: int | None = None) -> tuple[Scan, str | None]:
+        """The upright scan; and the suffix under which the file can be copied as it is, if it can.
+
+        `longest` is that of `Scan.read`.
+        """
         if is_pdf(self.file):
             return Scan.of(render_page(self.file, self.number or 0)), None
+        if longest and self.frame is None:
+            return Scan.read(self.file, True, longest), None
         with open_image(self.file, self.frame) as image:
             is_plain = self.number is None and image.getexif().get(ExifTags.Base.Orientation, 1) == 1
             is_plain &= not is_undecoded_negative(image)
@@ -65,18 +71,18 @@ def find_scans(inputs: Sequence[Path], output: Path) -> tuple[list[ScanFile], li
     def is_input(folder: Path) -> bool:
         if folder.resolve() == output.resolve():
             return False
-        if kind := _kind_of_output(folder):
+        if kind := kind_of_output(folder):
             skipped.append(f"{folder}: is a {kind}")
         return not kind
 
     for path in inputs:
         if not path.exists():
             raise InputError(f"{path}: no such file or folder")
-        if path.is_dir() and (kind := _kind_of_output(path)):
+        if path.is_dir() and (kind := kind_of_output(path)):
             raise InputError(f"{path}: is a {kind}, not a folder of scans")
         found = []
-        for file in sorted(walk(path, is_input), key=_natural_order) if path.is_dir() else [path]:
-            if pages := _pages_of(file, file.relative_to(path).parts[:-1], is_named=file == path):
+        for file in sorted(walk(path, is_input), key=natural_order) if path.is_dir() else [path]:
+            if pages := pages_of(file, file.relative_to(path).parts[:-1], is_named=file == path):
                 found += pages
             else:
                 skipped.append(f"{file}: neither an image nor a PDF")
@@ -87,17 +93,17 @@ def find_scans(inputs: Sequence[Path], output: Path) -> tuple[list[ScanFile], li
     return list(scans.values()), skipped
 
 
-def _kind_of_output(folder: Path) -> str:
+def kind_of_output(folder: Path) -> str:
     """Empty unless one of our commands wrote it."""
-    return "result of ours" if (folder / RECORD).exists() else "report of ours" if (folder / STAMP).exists() else ""
+    return next((kind for marker, kind in _OUTPUTS.items() if (folder / marker).exists()), "")
 
 
-def _natural_order(file: Path) -> str:
+def natural_order(file: Path) -> str:
     """Page 2 comes before page 10."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(file).lower())
 
 
-def _pages_of(file: Path, folders: tuple[str, ...], is_named: bool) -> list[ScanFile]:
+def pages_of(file: Path, folders: tuple[str, ...], is_named: bool) -> list[ScanFile]:
     """A damaged scan counts as one page: it fails again in its turn, and then costs only itself."""
     should_be_scan = is_named or file.suffix.lower() in (*image_suffixes(), *_RAW_AND_RARE, ".pdf")
     if not file.is_file():

@@ -1,0 +1,27 @@
+"""Fetches a book's remote files before its pages are read, a few at a time however many workers will read them."""
+
+from ocrd_htrcore.runtime.console import progress_bar
+from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrcore.runtime.fetching import AT_ONCE, Patience, download_threads
+from ocrd_htrcore.workspace.scans import PageSource
+
+from .jobs import Job, ListedSource
+
+
+def download_pages(jobs: list[Job]) -> dict[str, str]:
+    """Returns the causes of the pages that failed, by id."""
+    patience, failed = Patience(), {}
+
+    def download(job: Job) -> None:
+        source = job.source
+        assert isinstance(source, ListedSource)
+        try:
+            patience.ask(f"page {job.page.name}", lambda: PageSource.of(source.start, source.listed, job.folder))
+        except InputError as error:
+            failed[job.page.id] = str(error)
+
+    remote = [job for job in jobs if isinstance(job.source, ListedSource) and any(own.url for own in job.source.listed)]
+    with download_threads(AT_ONCE) as threads, progress_bar("downloading", len(remote)) as advance:
+        for _ in threads.map(download, remote):
+            advance()
+    return {job.page.id: failed[job.page.id] for job in remote if job.page.id in failed}

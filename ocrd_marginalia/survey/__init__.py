@@ -1,0 +1,1 @@
+"""`marginalia survey`: which pages of many books carry handwriting."""
