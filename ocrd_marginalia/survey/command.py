@@ -12,7 +12,7 @@ from ocrd_htrcore.runtime.console import say
 from ocrd_htrcore.runtime.digests import digest_of
 from ocrd_htrcore.runtime.errors import InputError
 from ocrd_htrcore.runtime.fetching import Patience
-from ocrd_htrcore.runtime.files import write_atomically
+from ocrd_htrcore.runtime.files import is_url, write_atomically
 
 from ..book.record import SURVEY
 from ..run.output import claimed
@@ -65,7 +65,7 @@ class _Survey:
 
     def _open(self, book: GivenBook, key: str) -> list[Task]:
         """A book that cannot be opened now keeps what is known of it."""
-        earlier = Journal.load(self._file(key)) or Journal(book.place)
+        earlier = Journal.load(self._file(key)) or Journal(book.place, self._link(book.place))
         try:
             description, given = contents_of(book)
         except InputError as error:
@@ -74,7 +74,9 @@ class _Survey:
             earlier.error = str(error)
             earlier.save(self._file(key))
             return []
-        journal = Journal(book.place, description.title, description.identifier, pages=list(map(self._entry, given)))
+        journal = Journal(
+            book.place, earlier.link, description.title, description.identifier, pages=list(map(self._entry, given))
+        )
         tasks, patience = {}, Patience()
         for entry, page in zip(journal.pages, given, strict=True):
             outcome = earlier.outcomes.get(entry.key)
@@ -93,11 +95,12 @@ class _Survey:
         return [task for task in tasks.values() if task.page.image]
 
     def _entry(self, page: GivenPage) -> JournalPage:
-        link = page.image
-        if page.scan:
-            number = "" if page.scan.number is None else f"#page={page.scan.number + 1}"
-            link = "./" + quote(os.fsencode(place_from(self._folder, page.image))) + number
+        link = page.image and self._link(page.image)
+        link += f"#page={page.scan.number + 1}" if page.scan and page.scan.number is not None else ""
         return JournalPage(digest_of(link or page), page.label, page.identifier, page.image, link)
+
+    def _link(self, place: str) -> str:
+        return place if is_url(place) else "./" + quote(os.fsencode(place_from(self._folder, place)))
 
     def _is_current(self, outcome: Outcome, page: GivenPage) -> bool:
         has_crops = all((self._folder / find.crop).exists() for find in outcome.finds)

@@ -34,7 +34,7 @@ class Gallery:
                 names = {"label": page.label, "identifier": page.identifier, "link": page.link}
                 self._finds.append(json.dumps(entry | names, separators=(",", ":")))
         facts = {"pages": len(journal.pages), "failed": failed, "error": journal.error}
-        self._books.append({"book": journal.book, "title": journal.title} | facts)
+        self._books.append({"book": journal.book, "link": journal.link, "title": journal.title} | facts)
 
     def write(self, file: Path) -> None:
         data = f'{{"books":{json.dumps(self._books)},"finds":[{",".join(self._finds)}]}}'

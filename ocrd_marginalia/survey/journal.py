@@ -29,6 +29,7 @@ class Journal:
     """A book with its pages, and the outcomes so far."""
 
     book: str
+    link: str  # to the book, from the survey's folder
     title: str = ""
     identifier: str = ""
     error: str = ""

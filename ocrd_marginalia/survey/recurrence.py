@@ -34,7 +34,7 @@ def likeness_of(grey: Pixels, box: Points) -> str:
 
 
 def recurring(pages: Sequence[Sequence[Find] | None]) -> set[str]:
-    """The crops of the finds that recur on most pages, or on most rectos or versos. None is a page that was not seen."""
+    """The crops of the finds that recur on most pages, rectos or versos. None is a page that was not seen."""
     finds = [find for page in pages for find in page or ()]
     if len(finds) < RECURRENCE.least_pages:
         return set()

@@ -134,9 +134,15 @@ function saveVerdicts() {
   download("verdicts.csv", `\ufeff${rows.map((own) => `${own.map(cell).join(",")}\r\n`).join("")}`);
 }
 
+// The list is saved in another folder, so its paths have to be absolute.
+function placeOf(book) {
+  const url = new URL(book.link, location);
+  return url.protocol === "file:" ? decodeURIComponent(url.pathname) : book.book;
+}
+
 function saveBooks() {
-  const chosen = new Set(finds.filter((find) => verdictOf(find) === "yes").map((find) => books[find.book].book));
-  download("books.txt", [...chosen].map((book) => `${book.replace(/[\r\n]/g, "")}\n`).join(""));
+  const chosen = new Set(finds.filter((find) => verdictOf(find) === "yes").map((find) => placeOf(books[find.book])));
+  download("books.txt", [...chosen].map((place) => `${place.replace(/[\r\n]/g, "")}\n`).join(""));
 }
 
 function showSummary() {
