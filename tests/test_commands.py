@@ -11,6 +11,11 @@ import pytest
 from helpers import assert_valid, launch, make_workspace, page_errors, snapshot
 from ocrd_validators import OcrdToolValidator
 
+from ocrd_htrcore.networks.store import bundled_models
+from ocrd_htrmix.processor import Recognize
+from ocrd_marginalia.processors.detect import Detect
+from ocrd_marginalia.processors.segment import Segment
+
 ROOT = Path(__file__).parent.parent
 TOOLS = json.loads((ROOT / "ocrd-tool.json").read_text(encoding="utf-8"))
 CHAIN = "marginalia-detect -I {} -O A", "marginalia-segment -I A -O B", "htrmix-recognize -I B -O OCR"
@@ -82,6 +87,8 @@ def test_the_wheel_holds_the_tool_file_and_all_models(tmp_path):
     wheel = zipfile.ZipFile(next(tmp_path.glob("*.whl")))
     models = {file.relative_to(ROOT).as_posix(): file.stat().st_size for file in ROOT.glob("ocrd_*/models/*/*")}
     site = [file.relative_to(ROOT).as_posix() for file in ROOT.glob("ocrd_marginalia/web/site/*")]
+    for pattern in "ocrd_marginalia/survey/site/*", "ocrd_*/presets/*/*":
+        site += [file.relative_to(ROOT).as_posix() for file in ROOT.glob(pattern)]
     assert site and set(site) <= set(wheel.namelist())
     assert models and set(models) <= set(wheel.namelist()) and sum(models.values()) < 60e6
     assert json.loads(wheel.read("ocrd_htrcore/ocrd-tool.json")) == TOOLS
@@ -104,3 +111,36 @@ def test_the_model_list_names_each_model_and_its_card():
     assert all(
         "CC-BY" in Path(card).read_text(encoding="utf-8") for card in re.findall(r"^ +(.*)", listing, re.MULTILINE)
     )
+
+
+@pytest.mark.parametrize(
+    ("processor", "kind"), [(Detect, "detector"), (Segment, "line finder"), (Recognize, "recognizer")]
+)
+def test_the_bundled_models_are_resources_of_their_processor(processor, kind):
+    home, own = ROOT / processor.__module__.partition(".")[0] / "models", processor(None)
+    names = [model.name for model in bundled_models(home, kind)]
+    assert sorted(own.list_all_resources()) == sorted([*names, *(f"{name}.json" for name in names)])
+    for name in names:
+        assert Path(own.resolve_resource(name), "model.json").samefile(home / name / "model.json")
+        assert json.loads(Path(own.resolve_resource(f"{name}.json")).read_text()) == {"model": name}
+
+
+def test_core_resolves_and_lists_the_bundled_models(tmp_path):
+    assert Path(launch("ocrd-htrmix-recognize", "-R", "print").stdout.strip(), "model.json").is_file()
+    homes = {"XDG_CONFIG_HOME": str(tmp_path), "XDG_DATA_HOME": str(tmp_path)}
+    listed = launch("ocrd", "resmgr", "list-installed", "-e", "ocrd-marginalia-detect", **homes).stdout
+    assert "notes.json" in listed and "py.typed" not in listed
+
+
+@pytest.mark.parametrize("has_cuda", [False, True])
+def test_the_dockerfile_has_ocrds_labels_and_keeps_the_cuda_of_its_base(has_cuda):
+    text = (ROOT / "Dockerfile").read_text().replace("\\\n", "")
+    labels = {name.rpartition(".")[2] for name in re.findall(r"([\w.-]+)=", re.search("^LABEL .*", text, re.M)[0])}
+    assert {"maintainer", "vcs-url", "source", "documentation"} <= labels and f"VCS_URL={TOOLS['git_url']}\n" in text
+    stubs = (
+        f'pip() {{ [ $1 = show ] && return {int(not has_cuda)}; echo "$@"; }}; marginalia() {{ :; }}; rm() {{ :; }}; '
+    )
+    said = subprocess.run(
+        ["sh", "-c", stubs + re.search("^RUN (.*)", text, re.M)[1]], capture_output=True, text=True
+    ).stdout
+    assert said.startswith("install") and ("torch==2.6.0 torchvision==0.21.0" in said) == has_cuda

@@ -13,7 +13,8 @@ from ..page.xml import Element
 from ..runtime.files import is_url, spellings_of
 
 METS = "http://www.loc.gov/METS/"
-HREF = "{http://www.w3.org/1999/xlink}href"
+XLINK = "http://www.w3.org/1999/xlink"
+HREF = f"{{{XLINK}}}href"
 ALTO_TYPE = "application/alto+xml"
 VAGUE_TYPES = "", "text/xml", "application/xml", "application/octet-stream"
 _XML_TYPES = {"PcGts": MIMETYPE_PAGE, "alto": ALTO_TYPE}

@@ -12,6 +12,7 @@ from ocrd_htrcore.workspace.mets import page_divs, read_mets
 
 RECORD = ".marginalia-run"
 LIBRARY, SURVEY = ".marginalia-books", ".marginalia-survey"  # mark the result of several books, and a survey
+PUBLICATION = ".marginalia-export"  # marks a folder of exported ALTO
 MANIFEST = ".marginalia-manifest"  # in the result of a IIIF manifest, a copy of that in version 3
 TEXT_FOLDER, REPORT_FOLDER = "text", "report"
 _FORMAT = 2

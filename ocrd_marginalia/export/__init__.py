@@ -1,1 +1,1 @@
-"""A book's notes as tables, TEI and IIIF annotations."""
+"""A book as tables, TEI, IIIF annotations, ALTO and a searchable PDF."""

@@ -13,14 +13,20 @@ from ocrd_htrcore.imaging.scan import Scan, is_undecoded_negative
 from ocrd_htrcore.runtime.errors import InputError
 from ocrd_htrcore.runtime.files import atomic_file, copy_atomically, walk
 
-from ..book.record import LIBRARY, RECORD, SURVEY
+from ..book.record import LIBRARY, PUBLICATION, RECORD, SURVEY
 from ..web.report import STAMP
 from .pdf import is_pdf, page_count, render_page
 
 MAX_PAGES_PER_FILE = 10_000
 _KEPT_FORMATS = {"JPEG": ".jpg", "MPO": ".jpg", "PNG": ".png", "TIFF": ".tif", "JPEG2000": ".jp2"}
 KEPT_SUFFIXES = tuple(set(_KEPT_FORMATS.values()))
-_OUTPUTS = {RECORD: "result of ours", LIBRARY: "result of ours", STAMP: "report of ours", SURVEY: "survey of ours"}
+_OUTPUTS = {
+    RECORD: "result of ours",
+    LIBRARY: "result of ours",
+    STAMP: "report of ours",
+    SURVEY: "survey of ours",
+    PUBLICATION: "publication of ours",
+}
 _RAW_AND_RARE = ".jxl", ".djvu", ".dng", ".cr2", ".cr3", ".nef", ".arw", ".eps"  # pictures that we cannot read
 
 
