@@ -139,7 +139,8 @@ def mets(groups, urn="urn:nbn:de:test-1", title=TITLE):
         <name><role><roleTerm>aut</roleTerm></role><namePart type="given">Io.</namePart>
         <namePart type="family">Sapidus</namePart></name>
         <originInfo eventType="digitization"><publisher>The library</publisher></originInfo>
-        <originInfo><place><placeTerm type="text">Argentorati</placeTerm></place><dateIssued>1534</dateIssued></originInfo>
+        <originInfo><place><placeTerm type="text">Argentorati</placeTerm></place><dateIssued>1534</dateIssued>
+        </originInfo>
         <language><languageTerm type="code">ger</languageTerm></language><identifier type="urn">{urn}</identifier>
         <location><physicalLocation>ULB</physicalLocation><shelfLocator>Ib 12</shelfLocator></location>"""
     return f"""<mets:mets xmlns:mets="http://www.loc.gov/METS/" xmlns:xlink="http://www.w3.org/1999/xlink">

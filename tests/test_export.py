@@ -123,11 +123,12 @@ def test_tei_marks_the_columns_and_gives_each_line_its_zone(tmp_path, angle):
 
 
 SIGNS = "ꝯsiliũ", "q̃ꝫ", "moͤgen\uf1ac𐆖"
+SPANS = (220, 382), (409, 463), (490, 680)  # of their ink
 
 
 def signs_page(folder, angle, page_angle=0, has_words=True, mode="L"):
     """Three black boxes, as the words of one line."""
-    boxes = [box_outline(left, 420, left + 140, 470) for left in (220, 380, 540)]
+    boxes = [box_outline(left, 420, right, 470) for left, right in SPANS]
     words = [f'<Word id="w{k}"><Coords points="{points(box)}"/>{equiv(SIGNS[k])}</Word>' for k, box in enumerate(boxes)]
     coords = f'<Coords points="{points(box_outline(220, 420, 680, 470))}"/>'
     line = f'<TextLine id="l">{coords}{"".join(words) * has_words}{equiv(" ".join(SIGNS))}</TextLine>'
@@ -164,13 +165,13 @@ def test_a_pdf_reader_finds_each_word_on_its_ink(tmp_path, angle, page_angle, ha
     assert np.abs(shown.astype(int) - np.rot90(grey, -round(page_angle / 90))).mean() < 1
     text = page.get_textpage()
     assert text.get_text_range().split() == list(SIGNS)
-    for number, word in enumerate(SIGNS):
+    for word, (left, right) in zip(SIGNS, SPANS, strict=True):
         start, count = text.search(word[:5]).get_next()
         boxes = np.array([text.get_charbox(start + k) for k in range(count)]) * 300 / 72
         middles = (boxes[:, :2] + boxes[:, 2:]) / 2 * (1, -1) + (0, 900)
         x, y = transform(middles, cv2.getRotationMatrix2D((450, 450), -angle, 1)).T
         assert np.allclose(y, 445, atol=4) and (np.diff(x) > 0).all()
-        assert np.allclose(x, 290 + 160 * number, atol=70 if has_words else 110)
+        assert left < x[0] < left + 20 and x[-1] < right
 
 
 def test_a_folder_of_scans_is_published_with_its_images_and_tagged_alto(tmp_path):

@@ -88,7 +88,7 @@ def as_the_viewer_reads(file):
 
 
 def canonical(element):
-    return etree.canonicalize(element, strip_text=True)
+    return etree.canonicalize(etree.tostring(element, encoding="unicode"), strip_text=True)
 
 
 def test_the_recipe_gives_a_mets_that_a_viewer_can_follow(published, library):
@@ -143,9 +143,9 @@ def test_corrections_reach_the_alto_and_reading_that_again_adds_no_second_note(r
 
 
 def test_running_again_fetches_only_what_has_a_new_address_and_takes_the_new_record(result, library, scan, lines):
-    def run(text, fails=False):
+    def run(text, path="/moved.xml", fails=False):
         library.asked.clear()
-        arguments = library.put("/moved.xml", text), "-I", "FULLTEXT", "-o", result, "-j", 1
+        arguments = library.put(path, text), "-I", "FULLTEXT", "-o", result, "-j", 1
         return invoke(marginalia, "run", *arguments, fails=fails).output
 
     given = library.files["/book/mets.xml"].decode()
@@ -157,7 +157,7 @@ def test_running_again_fetches_only_what_has_a_new_address_and_takes_the_new_rec
     assert len(Book.open(result, "OCR-D-OCR").read("PHYS_1").regions[0].lines) == 3
     assert "Basileae" in (result / "mets.xml").read_text(encoding="utf-8")
     assert XsdMetsValidator.validate(result / "mets.xml").errors == []
-    assert "other input" in run(given.replace("test-1", "test-2"), fails=True)
+    assert "other input" in run(given.replace("test-1", "test-2"), "/other.xml", fails=True)
 
 
 def test_tei_has_the_mods_the_pages_names_and_the_librarys_images(result, library):

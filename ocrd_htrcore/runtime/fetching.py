@@ -85,8 +85,8 @@ def fetch_into(stream: BinaryIO, url: str, limit: int) -> str:
     name, server = without_login(url), _server_of(url)
     if not is_url(url):
         raise InputError(f"{name}: is no http or https address")
-    retries = config.OCRD_DOWNLOAD_RETRIES if config.is_set("OCRD_DOWNLOAD_RETRIES") else _RETRIES
-    for attempt in range(max(retries, 0) + 1):
+    retries = os.environ.get("OCRD_DOWNLOAD_RETRIES", "")  # core's own reader refuses 0
+    for attempt in range((int(retries) if retries.isdecimal() else _RETRIES) + 1):
         _wait(_FIRST_PAUSE * 2 ** (attempt - 1) if attempt else 0)
         while (pause := _not_before.get(server, 0) - time.monotonic()) > 0:
             if pause > _LONGEST_PAUSE:
@@ -163,7 +163,7 @@ def _copy_body(response: requests.Response, stream: BinaryIO, name: str, limit: 
     deadline, start = time.monotonic() + _LONGEST_ANSWER, b""
     while block := response.raw.read1(_BLOCK, decode_content=True):
         if len(start) < 1024 and _WEB_PAGE.match(start := start + block[:1024]):
-            raise InputError(f"{name}: the server sent a web page instead; it may want a login")
+            raise Refused(f"{name}: the server sent a web page instead; it may want a login")
         if stream.tell() + len(block) > limit:
             raise too_large
         if time.monotonic() > deadline:

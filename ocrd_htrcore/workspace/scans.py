@@ -30,8 +30,9 @@ def find_scan(
     name: str, size: tuple[float, float], page_file: Path, listed: Sequence[Listed] = (), folder: Path | None = None
 ) -> Listed | None:
     """`name` and `size` are what the page says of it. `listed` are the page's files in the workspace `folder`."""
-    scans = scans_among(listed)
-    is_download = any(file.url and file.path == page_file for file in listed)
+    entries = [file for file in listed if file.path == page_file]
+    is_download, is_alto = any(file.url for file in entries), any(file.is_alto for file in entries)
+    scans = scans_among(listed, previews=not is_alto)  # ALTO would fit a thumbnail too
 
     def may_be_read(path: Path) -> bool:
         """A file from a server must not lead us to files outside the workspace."""
@@ -51,7 +52,7 @@ def find_scan(
     if scan := _of_size(scans, size):
         return scan
     remote = next((scan for scan in scans if scan.url), None)
-    if remote and any(file.is_alto and file.path == page_file for file in listed):
+    if remote and is_alto:
         return remote  # a library's ALTO names the master from which it was made
     nearby = _nearby(PureWindowsPath(urlsplit(name).path if is_url(name) else name).name, page_file)
     if nearby and may_be_read(nearby):
@@ -110,21 +111,18 @@ class PageSource:
     page_file: Path | None = None
 
     @classmethod
-    def of(cls, source: Listed, listed: Sequence[Listed], folder: Path) -> "PageSource":
-        """`listed` are all files of the page. What is only known by its address is downloaded."""
-        file = source.fetch()
+    def of(cls, source: Listed, listed: Sequence[Listed], folder: Path, any_size: bool = False) -> "PageSource":
+        """`listed` are all files of the page. What is only known by its address is downloaded.
+
+        With `any_size`, and for ALTO, another size of a scan will do if the server refuses that one.
+        """
+        others = [own for own in scans_among(listed, previews=False) if own.url and (any_size or source.is_alto)]
         if source.is_image:
-            return cls(folder, file)
+            return cls(folder, _first_served(source, others))
+        file = source.fetch()
         if (scan := find_scan(*image_named_in(file), file, listed, folder)) is None:
             raise InputError(f"{file}: its scan {image_named_in(file)[0]} is not found")
-        # ALTO fits any size of the scan, and a library may keep the larger ones to itself.
-        *tried, last = dict.fromkeys(
-            [scan, *(own for own in scans_among(listed, previews=False) if source.is_alto and own.url)]
-        )
-        for own in tried:
-            with suppress(Refused):
-                return cls(folder, own.fetch(), file)
-        return cls(folder, last.fetch(), file)
+        return cls(folder, _first_served(scan, others if source.is_alto else []), file)
 
     @property
     def files(self) -> list[Path]:
@@ -155,6 +153,16 @@ class PageSource:
         if page.is_alto or not (is_named or is_url(page.image_name)):
             page.page.set("imageFilename", name)
         return page.document(log), Scan.read(self.scan, is_turned)
+
+
+def _first_served(scan: Listed, others: Sequence[Listed]) -> Path:
+    """A library may list masters that it keeps to itself."""
+    choices = list(dict.fromkeys([scan, *others] if scan.url else [scan]))
+    *tried, last = [own for own in choices if own.path.exists()] or choices
+    for own in tried:
+        with suppress(Refused):
+            return own.fetch()
+    return last.fetch()
 
 
 def image_named_in(file: Path) -> tuple[str, tuple[float, float]]:

@@ -73,7 +73,7 @@ def library_annotations(
 
 def annotated_manifest(manifest: Manifest, address: str, pages: Sequence[tuple[int, list[Resource]]]) -> bytes:
     """The library's own, under a new address. Annotations of an earlier export are replaced, and others stay."""
-    content = deepcopy(manifest.content) | {"id": address}
+    content: Resource = deepcopy(manifest.content) | {"id": address}
     for place, notes in (own for own in pages if own[1]):
         canvas = content["items"][place]
         others = (own for own in listed(canvas.get("annotations")) if own.get("id") != notes[0]["id"])

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 
 import numpy as np
 
@@ -50,6 +51,7 @@ def words_of(line: Line, angle: float) -> list[Word]:
         else:
             return words
     left, top, right, bottom = upright_box(line.outline, angle)
-    edges = np.linspace(left, right, len(line.text) + 1)
+    letters = np.cumsum([0, *(not unicodedata.combining(own) for own in line.text)])
+    edges = left + (right - left) * letters / max(letters[-1], 1)
     boxes = (box_outline(edges[span.start()], top, edges[span.end()], bottom) for span in spans)
     return [Word(span[0], None, upright(box, -angle)) for span, box in zip(spans, boxes, strict=True)]

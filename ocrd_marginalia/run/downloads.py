@@ -3,7 +3,6 @@
 from ocrd_htrcore.runtime.console import progress_bar
 from ocrd_htrcore.runtime.errors import InputError
 from ocrd_htrcore.runtime.fetching import AT_ONCE, Patience, download_threads
-from ocrd_htrcore.workspace.scans import PageSource
 
 from .jobs import Job, ListedSource
 
@@ -16,7 +15,7 @@ def download_pages(jobs: list[Job]) -> dict[str, str]:
         source = job.source
         assert isinstance(source, ListedSource)
         try:
-            patience.ask(f"page {job.page.name}", lambda: PageSource.of(source.start, source.listed, job.folder))
+            patience.ask(f"page {job.page.name}", lambda: source.files_in(job.folder))
         except InputError as error:
             failed[job.page.id] = str(error)
 

@@ -61,6 +61,7 @@ class Import:
         self._group = group or next((scan.group for scan in (*(own for own in scans if own.is_at_hand), *scans)), "")
         self._group = self._group or next((own.group for own in files if own.is_page or own.is_alto), IMAGE_GROUP)
         self._is_full_text = any(own.is_alto for own in files if own.group == self._group)
+        self._any_size = not group or self._is_full_text
         if not any(map(self._is_start, files)):
             groups = ", ".join(self._mets.file_groups) or "none"
             only = "" if self._file else " with an http or https address"
@@ -76,7 +77,11 @@ class Import:
     def _start_among(self, listed: list[Listed]) -> Listed | None:
         """PAGE wins over a derived image. Covers and flyleaves often have no full text, but notes."""
         starts = sorted(filter(self._is_start, listed), key=lambda file: (file.is_image, file.is_alto))
-        scans = (scan for scan in scans_among(listed) if scan.is_at_hand and (self._is_full_text or not self._file))
+        scans = (
+            scan
+            for scan in scans_among(listed)
+            if scan.is_at_hand and (self._is_full_text or (self._any_size and not self._file))
+        )
         return next(itertools.chain(starts, scans), None)
 
     def jobs(self, record: Record, folder: Path) -> list[Job]:
@@ -105,10 +110,10 @@ class Import:
                 given = (
                     file.path for file in listed if file.group == _GIVEN_RESULTS and file != start and _is_ours(file)
                 )
-                jobs.append(Job(folder, own, ListedSource(start, tuple(listed), next(given, None))))
+                jobs.append(Job(folder, own, ListedSource(start, tuple(listed), next(given, None), self._any_size)))
         record.pages = list(known.values())
         if isinstance(self._book, MetsBook) and not self._file:
-            for page in (page for page in page_divs(self._mets) if page not in known):
+            for page in (page for page in page_divs(self._mets) if page not in known and self._any_size):
                 self._refused[page] = _no_image(self._book.place, names[page])
         if record.mets is not None:
             for own, text in zip(record.pages, text_names([Path(own.id).name for own in record.pages]), strict=True):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ocrd_htrcore.workspace.corrections import RESULT_GROUP
 from ocrd_htrcore.workspace.mets import IMAGE_GROUP, Listed, page_path
+from ocrd_htrcore.workspace.scans import PageSource
 
 from ..book.record import RecordedPage
 from ..sources.scans import KEPT_SUFFIXES, ScanFile
@@ -18,6 +19,11 @@ class ListedSource:
     start: Listed  # the scan, PAGE or ALTO file to start from
     listed: tuple[Listed, ...]
     earlier: Path | None = None  # our reading of it that the workspace came with
+    any_size: bool = False  # of the scan will do, since the user has not named a group of images
+
+    def files_in(self, folder: Path) -> PageSource:
+        """After a download, if need be."""
+        return PageSource.of(self.start, self.listed, folder, self.any_size)
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,6 @@ from ocrd_htrcore.runtime.errors import InputError
 from ocrd_htrcore.runtime.files import is_url, write_atomically
 from ocrd_htrcore.workspace.corrections import PageVersions, corrected_copies, given_lines
 from ocrd_htrcore.workspace.results import finish_result
-from ocrd_htrcore.workspace.scans import PageSource
 from ocrd_htrcore.workspace.stamps import Setup, Stamp
 
 from ..book.record import REPORT_FOLDER
@@ -44,7 +43,7 @@ class PageReader:
         if isinstance(job.source, ScanFile):
             return bool(job.images()) and self._setup.is_current(stamp, [job.source.file])
         with suppress(InputError):
-            return self._setup.is_current(stamp, PageSource.of(job.source.start, job.source.listed, job.folder).files)
+            return self._setup.is_current(stamp, job.source.files_in(job.folder).files)
         return False
 
     def __call__(self, job: Job) -> str | None:
@@ -79,7 +78,7 @@ class PageReader:
             write_atomically(text_file(job.folder, job.page), page.text.encode())
 
     def _read_listed(self, listed: ListedSource, folder: Path) -> tuple[Stamp, PcGtsType, Scan]:
-        source = PageSource.of(listed.start, listed.listed, folder)
+        source = listed.files_in(folder)
         stamp = self._setup.stamp(source.files)
         document, scan = source.open(_log)
         page = document.get_Page()

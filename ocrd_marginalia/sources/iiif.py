@@ -172,9 +172,10 @@ def _description(manifest: Resource, place: str) -> Description:
     }
     lasting = next((value for _, value in entries if _LASTING.match(value) and " " not in value), "")
     identifiers = {"urn" if lasting.startswith("urn:") else "uri": lasting, "url": _address(manifest, place)}
+    fields["authors"] = [fields["authors"]] if fields["authors"] else []
     return Description(
         _text(manifest.get("label")),
         rights=_text(manifest.get("rights")),
         identifiers={kind: value for kind, value in identifiers.items() if value},
-        **fields | {"authors": [fields["authors"]] if fields["authors"] else []},
+        **fields,
     )

@@ -33,7 +33,7 @@ def language_map(value: Any) -> dict[str, list[str]]:
 
 def upgraded(old: Resource) -> Resource:
     """With its first sequence, its description and its rights, but without its ranges and annotations."""
-    sequence = next(iter(listed(old.get("sequences"))), {})
+    sequence: Resource = next(iter(listed(old.get("sequences"))), {})
     new: Resource = {"@context": CONTEXT, "id": id_of(old), "type": "Manifest", "label": language_map(old.get("label"))}
     entries = [own for own in listed(old.get("metadata")) if isinstance(own, dict)]
     new["metadata"] = [{name: language_map(own.get(name)) for name in ("label", "value")} for own in entries]

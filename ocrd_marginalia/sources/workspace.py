@@ -23,7 +23,7 @@ def page_ids(manifest: Manifest, known: Mapping[str, str]) -> list[str]:
     """One for each canvas. `known` has the canvases of an earlier run by page id, and those keep theirs."""
     earlier = {canvas: page for page, canvas in reversed(list(known.items()))}
     free = (name for number in itertools.count(1) if (name := f"P_{number:04}") not in known)
-    return [earlier.pop(canvas.id, None) or next(free) for canvas in manifest.canvases]
+    return [earlier.pop(canvas.id, "") or next(free) for canvas in manifest.canvases]
 
 
 def mets_of(manifest: Manifest, pages: list[str]) -> OcrdMets:
