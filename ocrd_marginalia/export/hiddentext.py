@@ -18,7 +18,10 @@ from .words import angle_of, lines_of, words_of
 
 _FONT = "HiddenText"
 _EM, _ADVANCE, _ASCENT, _DESCENT = 1000, 500, 800, 200  # in the font's units
-_LEVEL = 3  # degrees; readers find the lines of level text best, so a slighter slant is left out
+_LEVEL = 6  # degrees; readers find the lines of level text best, so a slighter slant is left out
+_WORD_GAP = 0.15  # of a line's height; readers tell words apart by the gaps, and our outlines may touch
+_MOST_DRIFT = 0.24  # of its height, from the line's middle; poppler takes a word further off for another line
+_MOST_SHIFT = 0.3  # of its height, by which a word is moved to stay within that
 _MOST_CODES = 0xFFFF
 _CODES_IN_A_BLOCK = 100  # of a CMap, at most
 
@@ -47,12 +50,14 @@ def _placed(line: Line, angle: float, page_height: int) -> list[PlacedWord]:
     angle = nearest if abs(angle - nearest) < _LEVEL else angle
     boxes = np.array([upright_box(word.outline, angle) for word in words])
     height = max(float(np.median(boxes[:, 3] - boxes[:, 1])), 1)
-    # Readers tell words apart by the gaps between them, and our outlines may touch.
-    ends = np.minimum(boxes[:, 2], np.append(boxes[1:, 0] - 0.15 * height, np.inf))
+    middles = boxes[:, 1::2].mean(1)
+    drifts = (middles - (middles.min() + middles.max()) / 2) / height
+    middles -= height * np.sign(drifts) * np.clip(np.abs(drifts) - _MOST_DRIFT, 0, _MOST_SHIFT)
+    ends = np.minimum(boxes[:, 2], np.append(boxes[1:, 0] - _WORD_GAP * height, np.inf))
     widths = np.maximum(np.maximum(ends - boxes[:, 0], 0.7 * (boxes[:, 2] - boxes[:, 0])), 1)
     placed = []
-    for word, (left, top, _, bottom), width in zip(words, boxes, widths, strict=True):
-        baseline = (top + bottom) / 2 + height * (_ASCENT / _EM - 0.5)
+    for word, left, middle, width in zip(words, boxes[:, 0], middles, widths, strict=True):
+        baseline = middle + height * (_ASCENT / _EM - 0.5)
         axes = [(width / len(word.text) * _EM / _ADVANCE, 0), (0, -height), (left, baseline)]
         matrix = upright(np.array(axes), -angle) * (1, -1) + [(0, 0), (0, 0), (0, page_height)]
         placed.append(PlacedWord(word.text, tuple(matrix.ravel().round(3).tolist()), word is not words[-1]))
