@@ -198,6 +198,17 @@ def test_each_fault_gets_one_line_and_a_row_and_costs_nothing_else(library, caps
     assert column("pages", "handwritten_notes") == [""] * 7 + ["1"] and column("books", "failed_pages")[-1] == "6"
 
 
+def test_a_folder_of_documents_and_a_work_in_volumes_give_their_books(library):
+    Path("shelf").mkdir()
+    volume = library.put("/volume", mets({"DEFAULT": [library.put("/1.jpg", leaf())]}))
+    pointer = f'<div><mptr xmlns:x="http://www.w3.org/1999/xlink" x:href="{volume}"/></div>'
+    Path("shelf/a.xml").write_text(f'<mets xmlns="http://www.loc.gov/METS/"><structMap>{pointer}</structMap></mets>')
+    Path("shelf/b.json").write_bytes(library.files[library.manifest("b", [leaf()])[len(library.url) :]])
+    Path("shelf/c.xml").write_text("<other/>")
+    odd = library.put("/odd", {"type": "Collection", "items": [{"id": "http://[\0"}]})
+    assert survey(odd, "shelf") == 1 and column("books", "book") == [odd, volume, "shelf/b.json"]
+
+
 def test_a_page_that_kills_its_worker_costs_only_itself():
     write_book("scans", [leaf(), leaf(size=FATAL), leaf((20, 50, 1)), leaf()])
     assert survey("scans") == 1

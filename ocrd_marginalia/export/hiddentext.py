@@ -20,8 +20,7 @@ _FONT = "HiddenText"
 _EM, _ADVANCE, _ASCENT, _DESCENT = 1000, 500, 800, 200  # in the font's units
 _LEVEL = 6  # degrees; readers find the lines of level text best, so a slighter slant is left out
 _WORD_GAP = 0.15  # of a line's height; readers tell words apart by the gaps, and our outlines may touch
-_MOST_DRIFT = 0.24  # of its height, from the line's middle; poppler takes a word further off for another line
-_MOST_SHIFT = 0.3  # of its height, by which a word is moved to stay within that
+_MOST_SHIFT = 0.25  # of its height, by which a word moves to the line's level; poppler tears a rising line apart
 _MOST_CODES = 0xFFFF
 _CODES_IN_A_BLOCK = 100  # of a CMap, at most
 
@@ -51,8 +50,7 @@ def _placed(line: Line, angle: float, page_height: int) -> list[PlacedWord]:
     boxes = np.array([upright_box(word.outline, angle) for word in words])
     height = max(float(np.median(boxes[:, 3] - boxes[:, 1])), 1)
     middles = boxes[:, 1::2].mean(1)
-    drifts = (middles - (middles.min() + middles.max()) / 2) / height
-    middles -= height * np.sign(drifts) * np.clip(np.abs(drifts) - _MOST_DRIFT, 0, _MOST_SHIFT)
+    middles += np.clip((middles.min() + middles.max()) / 2 - middles, -_MOST_SHIFT * height, _MOST_SHIFT * height)
     ends = np.minimum(boxes[:, 2], np.append(boxes[1:, 0] - _WORD_GAP * height, np.inf))
     widths = np.maximum(np.maximum(ends - boxes[:, 0], 0.7 * (boxes[:, 2] - boxes[:, 0])), 1)
     placed = []

@@ -1,7 +1,7 @@
 """Fetches a book's remote files before its pages are read, a few at a time however many workers will read them."""
 
 from ocrd_htrcore.runtime.console import progress_bar
-from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrcore.runtime.faults import cause_of
 from ocrd_htrcore.runtime.fetching import AT_ONCE, Patience, download_threads
 
 from .jobs import Job, ListedSource
@@ -16,8 +16,8 @@ def download_pages(jobs: list[Job]) -> dict[str, str]:
         assert isinstance(source, ListedSource)
         try:
             patience.ask(f"page {job.page.name}", lambda: source.files_in(job.folder))
-        except InputError as error:
-            failed[job.page.id] = str(error)
+        except Exception as error:  # whatever it is, it costs this page only
+            failed[job.page.id] = cause_of(error, job.page.name)
 
     remote = [job for job in jobs if isinstance(job.source, ListedSource) and any(own.url for own in job.source.listed)]
     with download_threads(AT_ONCE) as threads, progress_bar("downloading", len(remote)) as advance:

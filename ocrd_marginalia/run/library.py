@@ -10,6 +10,7 @@ from urllib.parse import unquote, urlsplit
 from ocrd_htrcore.runtime.console import say
 from ocrd_htrcore.runtime.digests import digest_of
 from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrcore.runtime.faults import cause_of
 from ocrd_htrcore.runtime.files import atomic_file, is_url, read_text, write_atomically
 from ocrd_htrcore.runtime.spreadsheets import csv_rows
 
@@ -64,7 +65,7 @@ def _read_book(book: GivenBook, row: _Row, output: Path, read: Callable[[GivenBo
         row.failed_pages = read(book, output / row.folder)
         row.pages, row.error = len((Record.load(output / row.folder) or Record()).pages), ""
     except Exception as error:  # whatever it is, it costs this book only
-        row.error = str(error) if isinstance(error, InputError) else f"{book.place}: {type(error).__name__}: {error}"
+        row.error = cause_of(error, book.place)
         say(f"Error: {row.error}")
 
 

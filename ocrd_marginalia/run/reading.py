@@ -15,6 +15,7 @@ from ocrd_htrcore.page.elements import text_regions_in
 from ocrd_htrcore.page.textlevels import rebuild_region, region_text
 from ocrd_htrcore.runtime.digests import state_of
 from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrcore.runtime.faults import cause_of
 from ocrd_htrcore.runtime.files import is_url, write_atomically
 from ocrd_htrcore.workspace.corrections import PageVersions, corrected_copies, given_lines
 from ocrd_htrcore.workspace.results import finish_result
@@ -51,7 +52,7 @@ class PageReader:
         try:
             self._read(job)
         except Exception as error:  # whatever it is, it costs this page only
-            return str(error) if isinstance(error, InputError) else f"{job.page.name}: {type(error).__name__}: {error}"
+            return cause_of(error, job.page.name)
         return None
 
     def _read(self, job: Job) -> None:

@@ -6,8 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import quote
 
 from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrcore.runtime.faults import cause_of
 from ocrd_htrcore.runtime.fetching import MAX_DOCUMENT_BYTES, fetch_document, keep_login, without_login
 from ocrd_htrcore.runtime.files import is_url, read_text, walk
 from ocrd_htrcore.workspace.dialects import HREF
@@ -22,7 +24,7 @@ _DEEPEST = 10  # lists and collections within each other
 _MOST_PARTS = 10_000  # of one collection
 _LIST_SUFFIXES = ".txt", ".lst", ".list", ".urls"
 _JSON = re.compile(rb"(\xef\xbb\xbf)?\s*[\[{]")
-_METS = re.compile(rb"<(\w+:)?mets[\s>]")
+_METS = re.compile(rb"(\xef\xbb\xbf)?\s*(<.*)?<(\w+:)?mets[\s>]", re.DOTALL)
 _HEAD = 4096  # bytes by which a file tells what it is
 
 
@@ -53,11 +55,14 @@ class Shelf:
                 if not isinstance(own, str):
                     yield from self._collection(own, home, depth)
                 elif home and not is_url(place):
-                    raise InputError(f"{place}: is no http or https address; {home} names it")
+                    yield BadBook(
+                        f"{home}#{quote(place, errors='replace')}",
+                        f"{home}: its member {place!r} has no http or https address",
+                    )
                 elif self._is_new(place):
                     yield from self._remote(place, depth) if is_url(place) else self._local(Path(place), depth, loose)
-            except InputError as error:
-                yield BadBook(place, str(error))
+            except Exception as error:  # whatever it is, it costs this book only
+                yield BadBook(place, cause_of(error, place))
         yield from (ScanBook(str(folder), scans) for folder, scans in loose.items() if self._is_new(f"{folder}/*"))
 
     def _is_new(self, place: str) -> bool:
@@ -170,8 +175,13 @@ class Shelf:
         if self._is_new(f"{folder}/*") and images:
             yield ScanBook(str(folder), images, [f"{file}: neither an image nor a PDF" for file in others])
         elif not images:
-            documents = [str(file) for file in others if _METS.search(head := _head(file)) or b"iiif.io" in head]
-            yield from self._books(documents, depth)
+            yield from self._books([str(file) for file in others if _is_book(file)], depth)
+
+
+def _is_book(file: Path) -> bool:
+    """Among the files of a folder, most XML and JSON is something else."""
+    is_iiif = _JSON.match(head := _head(file)) and b"iiif.io/api/presentation" in head.replace(b"\\", b"")
+    return bool(is_iiif or _METS.match(head)) or file == mets_in(file.parent)
 
 
 def _head(file: Path) -> bytes:
@@ -195,5 +205,5 @@ def _document_in(path: Path) -> Path | None:
     """The METS or IIIF file that `path` is or holds."""
     if os.path.isdir(path):
         return mets_in(path)
-    is_document = path.suffix.lower() in (".xml", ".json") or _JSON.match(head := _head(path)) or _METS.search(head)
+    is_document = path.suffix.lower() in (".xml", ".json") or _JSON.match(head := _head(path)) or _METS.match(head)
     return path if is_document else None

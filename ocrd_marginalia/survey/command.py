@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from ocrd_htrcore.runtime.console import say
 from ocrd_htrcore.runtime.digests import digest_of
-from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrcore.runtime.faults import cause_of
 from ocrd_htrcore.runtime.fetching import Patience
 from ocrd_htrcore.runtime.files import is_url, write_atomically
 
@@ -68,10 +68,10 @@ class _Survey:
         earlier = Journal.load(self._file(key)) or Journal(book.place, self._link(book.place))
         try:
             description, given = contents_of(book)
-        except InputError as error:
-            say(f"Error: {error}")
+        except Exception as error:  # whatever it is, it costs this book only
+            earlier.error = cause_of(error, book.place)
+            say(f"Error: {earlier.error}")
             self.counts["bad"] += 1
-            earlier.error = str(error)
             earlier.save(self._file(key))
             return []
         journal = Journal(

@@ -17,6 +17,7 @@ from typing import Any
 
 from ocrd_htrcore.runtime.console import progress_bar
 from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrcore.runtime.faults import cause_of
 from ocrd_htrcore.runtime.fetching import AT_ONCE, Patience, download_threads, named_by_address
 from ocrd_htrcore.runtime.hardware import core_count
 from ocrd_htrcore.runtime.workers import forked
@@ -100,7 +101,6 @@ class Pipeline:
         except BrokenProcessPool:
             raise
         except Exception as error:  # whatever it is, it costs this page only
-            is_plain = isinstance(error, InputError)
-            return Outcome(error=str(error) if is_plain else f"{page.image}: {type(error).__name__}: {error}")
+            return Outcome(error=cause_of(error, page.image))
         finally:
             file.unlink(missing_ok=True)
