@@ -20,6 +20,8 @@ from ocrd_htrcore.page.elements import coords
 from ocrd_marginalia.api import Reader
 from ocrd_marginalia.cli import main as marginalia
 from ocrd_marginalia.survey.command import survey_books
+from ocrd_marginalia.survey.finds import Find
+from ocrd_marginalia.survey.recurrence import likeness_of, recurring
 from ocrd_marginalia.survey.screening import ScreenedDetector
 
 FATAL = 77, 77  # the size of a page that kills its worker
@@ -249,6 +251,20 @@ def test_what_recurs_in_one_place_is_no_note(notes_on, counted):
     survey("scans")
     assert column("books", "handwritten_notes") == [str(counted + 1)]
     assert sum(map(int, column("pages", "recurring"))) + counted == sum(len(notes_on(page)) for page in range(8))
+
+
+def test_folio_numbers_recur_and_so_does_a_stamp_that_is_seldom_found():
+    inks = np.random.default_rng(0).integers(0, 255, (100, 30, 40), np.uint8)
+
+    def find(name, box, ink):
+        return Find("handwritten", 0.9, box, name, box, likeness_of(inks[ink], np.array([0, 0, 40, 30])))
+
+    pages = [
+        [find(f"number{k}", [0.9, 0.02, 0.94, 0.05], k), find(f"note{k}", [0, 0.3, 0.2, 0.5], k)] for k in range(100)
+    ]
+    for k in range(0, 100, 9):
+        pages[k].append(find(f"stamp{k}", [0.4, 0.8, 0.6, 0.9], 0))
+    assert recurring(pages) == {own.crop for page in pages for own in page if not own.crop.startswith("note")}
 
 
 def test_finds_are_judged_by_keyboard_and_the_verdicts_lead_to_a_list_of_books(library):

@@ -18,10 +18,11 @@ class RecurrenceSettings:
 
     cells: tuple[int, int] = (16, 12)  # columns and rows in which ink is compared
     same_place: float = 0.4  # IoU of two boxes
-    alike: float = 0.7  # correlation of their cells
+    alike: float = 0.7  # correlation of their cells; on training pages, 99% of different notes stay below 0.76
+    same: float = 0.9  # the most that two different notes reached is 0.83
     number_side: float = 0.06  # of the page; folio numbers are smaller, and each looks different
     least_pages: int = 3
-    enough_pages: int = 10  # so many that look alike recur, however long the book; a faint stamp is not always found
+    enough_pages: int = 10  # so many that look the same recur, however long the book; a faint stamp is not always found
 
 
 RECURRENCE = RecurrenceSettings()
@@ -54,9 +55,10 @@ def recurring(pages: Sequence[Sequence[Find] | None]) -> set[str]:
     def recurs(k: int) -> bool:
         shared = np.maximum(np.minimum(boxes[:, 2:], boxes[k, 2:]) - np.maximum(boxes[:, :2], boxes[k, :2]), 0).prod(1)
         there = np.flatnonzero(shared > RECURRENCE.same_place * (areas + areas[k] - shared))
-        alike = there[inks[there] @ inks[k] > RECURRENCE.alike]
+        correlations = inks[there] @ inks[k]
+        alike, same = there[correlations > RECURRENCE.alike], there[correlations > RECURRENCE.same]
         numbered = np.flatnonzero(is_small & (shared > 0)) if is_small[k] else alike
-        return is_on_most(alike) or is_on_most(numbered) or len(set(numbers[alike])) >= RECURRENCE.enough_pages
+        return is_on_most(alike) or is_on_most(numbered) or len(set(numbers[same])) >= RECURRENCE.enough_pages
 
     return {find.crop for k, find in enumerate(finds) if recurs(k)}
 
