@@ -18,9 +18,8 @@ from .words import angle_of, lines_of, words_of
 
 _FONT = "HiddenText"
 _EM, _ADVANCE, _ASCENT, _DESCENT = 1000, 500, 800, 200  # in the font's units
-_LEVEL = 6  # degrees; readers find the lines of level text best, so a slighter slant is left out
+_MOST_RISE = 0.5  # of a line's height; up to that it is laid level, since poppler tears a rising line apart
 _WORD_GAP = 0.15  # of a line's height; readers tell words apart by the gaps, and our outlines may touch
-_MOST_SHIFT = 0.25  # of its height, by which a word moves to the line's level; poppler tears a rising line apart
 _MOST_CODES = 0xFFFF
 _CODES_IN_A_BLOCK = 100  # of a CMap, at most
 
@@ -46,11 +45,13 @@ def placed_words(page: Page) -> list[PlacedWord]:
 
 def _placed(line: Line, angle: float, page_height: int) -> list[PlacedWord]:
     words, nearest = words_of(line, angle), 90 * round(angle / 90)
-    angle = nearest if abs(angle - nearest) < _LEVEL else angle
     boxes = np.array([upright_box(word.outline, angle) for word in words])
     height = max(float(np.median(boxes[:, 3] - boxes[:, 1])), 1)
-    middles = boxes[:, 1::2].mean(1)
-    middles += np.clip((middles.min() + middles.max()) / 2 - middles, -_MOST_SHIFT * height, _MOST_SHIFT * height)
+    if np.ptp(boxes[:, ::2]) * abs(np.sin(np.radians(angle - nearest))) < _MOST_RISE * height:
+        angle, boxes = nearest, np.array([upright_box(word.outline, nearest) for word in words])
+    middles = boxes[:, 1::2].mean(1)  # on a curved line, a word keeps to its ink
+    most = _MOST_RISE / 2 * height
+    middles += np.clip((middles.min() + middles.max()) / 2 - middles, -most, most)
     ends = np.minimum(boxes[:, 2], np.append(boxes[1:, 0] - _WORD_GAP * height, np.inf))
     widths = np.maximum(np.maximum(ends - boxes[:, 0], 0.7 * (boxes[:, 2] - boxes[:, 0])), 1)
     placed = []
