@@ -26,9 +26,9 @@ ENV XDG_DATA_HOME=/usr/local/share \
 COPY . /build/ocrd_marginalia
 WORKDIR /build/ocrd_marginalia
 # The CUDA base has torch 2.5 for CUDA 12.4. We need 2.6, the last built for that; pip would take one that older drivers cannot run.
-RUN pins=""; \
-    if pip show -q nvidia-cuda-runtime-cu12 2> /dev/null; then pins="torch==2.6.0 torchvision==0.21.0"; fi; \
-    pip install --no-cache-dir $pins . && marginalia register && rm -rf /build/ocrd_marginalia
+RUN set --; \
+    if pip show -q nvidia-cuda-runtime-cu12 2> /dev/null; then set -- torch==2.6.0 torchvision==0.21.0; fi; \
+    pip install --no-cache-dir "$@" . && marginalia register && rm -rf /build/ocrd_marginalia
 
 WORKDIR /data
 VOLUME /data

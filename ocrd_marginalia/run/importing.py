@@ -5,19 +5,16 @@ import json
 import os
 import tempfile
 from contextlib import suppress
-from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 
 from lxml import etree
-from ocrd_models import OcrdMets
 from ocrd_utils import EXT_TO_MIME, make_xml_id
 
 from ocrd_htrcore.imaging.scan import Scan
 from ocrd_htrcore.page.documents import read_head
 from ocrd_htrcore.page.metadata import steps_in
-from ocrd_htrcore.page.xml import Element
-from ocrd_htrcore.runtime.digests import content_of, digest_of
+from ocrd_htrcore.runtime.digests import content_of
 from ocrd_htrcore.runtime.errors import InputError
 from ocrd_htrcore.runtime.files import PARTIAL, copy_atomically, is_url, write_atomically
 from ocrd_htrcore.workspace.corrections import CORRECTIONS_GROUP, RESULT_GROUP, corrected_copies
@@ -31,7 +28,6 @@ from ocrd_htrcore.workspace.mets import (
     page_path,
     read_mets,
     scans_among,
-    tree_of,
 )
 from ocrd_htrcore.workspace.scans import find_scan, image_named_in
 from ocrd_htrmix.recognizer import Recognizer
@@ -41,13 +37,13 @@ from ..book.record import MANIFEST, REPORT_FOLDER, TEXT_FOLDER, Record, Recorded
 from ..sources.books import IiifBook, MetsBook, place_from
 from ..sources.iiif import Manifest
 from ..sources.workspace import mets_of, page_ids
+from .description import description_digest, replace_description
 from .jobs import Job, ListedSource, text_names
 from .matching import has_checked_lines, is_same_picture
 
 _GIVEN_RESULTS = f"{RESULT_GROUP}-INPUT"  # what a group of the input is called whose name we need
 _OWN_PLACES = RESULT_GROUP, TEXT_FOLDER, REPORT_FOLDER, "mets.xml"
 _DESCRIPTION = "mets.xml"  # in `Record.copies`, for the parts of the METS that describe the book
-_SECTIONS = {name: k for k, name in enumerate(("metsHdr", "dmdSec", "amdSec", "fileSec", "structMap", "structLink"))}
 
 
 class Import:
@@ -247,7 +243,7 @@ class Import:
                         entry.url, entry.mimetype = old.url, old.media_type
 
     def _merge(self, record: Record, folder: Path) -> None:
-        description = digest_of([etree.tostring(own, method="c14n") for own in _description_of(self._mets)])
+        description = description_digest(self._mets)
         is_described_anew = record.copies.get(_DESCRIPTION, description) != description
         record.copies[_DESCRIPTION] = description
         if not (file := folder / "mets.xml").exists():
@@ -256,7 +252,7 @@ class Import:
         self._renew_downloads(folder)
         with editing_mets(file) as mets:
             if is_described_anew:
-                _replace_description(mets, self._mets)
+                replace_description(mets, self._mets)
             own = entries_of(mets)
             # An address that is the same needs no new download.
             downloaded = {
@@ -274,20 +270,6 @@ class Import:
 
 def _no_image(place: str, page: str) -> str:
     return f"{place}: page {page} has no image with an http or https address"
-
-
-def _description_of(mets: OcrdMets) -> list[Element]:
-    """The catalogue record, the rights and the table of contents."""
-    parts = tree_of(mets).iterchildren("{*}dmdSec", "{*}amdSec", "{*}structMap", "{*}structLink")
-    return [part for part in parts if part.get("TYPE") != "PHYSICAL"]
-
-
-def _replace_description(mets: OcrdMets, given: OcrdMets) -> None:
-    root, old = tree_of(mets), _description_of(mets)
-    parts = [part for part in root.iterchildren(etree.Element) if part not in old] + list(
-        map(deepcopy, _description_of(given))
-    )
-    root[:] = sorted(parts, key=lambda part: _SECTIONS.get(etree.QName(part).localname, len(_SECTIONS)))
 
 
 def _is_ours(file: Listed) -> bool:
