@@ -142,6 +142,22 @@ def test_corrections_reach_the_alto_and_reading_that_again_adds_no_second_note(r
     assert snapshot(result) == before
 
 
+def test_a_corrected_line_keeps_its_other_words_and_hides_no_half_of_a_hyphenated_one(result):
+    (file,), page = result.glob("FULLTEXT/*"), Book.open(result, "OCR-D-OCR").read("PHYS_1")
+    first, second, *_ = (tree := etree.parse(file)).iter("{*}TextLine")
+    for string, half in (first[-1], "HypPart1"), (second[0], "HypPart2"):
+        string.attrib.update({"SUBS_TYPE": half, "SUBS_CONTENT": "whole"})
+    tree.write(file)
+    line = page.regions[0].lines[0]
+    corrections = write_corrections("c.json", page, {line: line.text.rpartition(" ")[0] + " mine"})
+    invoke(marginalia, "correct", corrections, "-m", result)
+    invoke(marginalia, "export", "-m", result, "-O", "ALTO")
+    after = etree.parse(result / "ALTO/ALTO_PHYS_1.xml")
+    *kept, new = after.find(".//{*}TextLine").iter("{*}String")
+    assert kept and list(map(canonical, kept)) == list(map(canonical, first.findall("{*}String")[:-1]))
+    assert new.get("CONTENT") == "mine" and not after.xpath("//@SUBS_TYPE")
+
+
 def test_running_again_fetches_only_what_has_a_new_address_and_takes_the_new_record(result, library, scan, lines):
     def run(text, path="/moved.xml", fails=False):
         library.asked.clear()

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from difflib import SequenceMatcher
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from ocrd_models.ocrd_page import PcGtsType
 from ocrd_page_to_alto.convert import REGION_PAGE_TO_ALTO, OcrdPageAltoConverter
 
 from ocrd_htrcore.arrays import Points
-from ocrd_htrcore.geometry.boxes import bounds
+from ocrd_htrcore.geometry.boxes import bounds, shared_area
 from ocrd_htrcore.page.alto import PEN_MARK, PRODUCTION, has_spaces_in, name_parts, outline_in, text_of_line
 from ocrd_htrcore.page.documents import CREATOR, parse_xml, read_head
 from ocrd_htrcore.page.elements import regions_in
@@ -18,7 +19,7 @@ from ocrd_htrcore.page.xml import ALTO, Element, points_text
 from ocrd_htrcore.workspace.tools import own_version
 
 from ..book.book import Book
-from ..layout.content import Line, Page, Region
+from ..layout.content import Line, Page, Region, Word
 from .words import angle_of, lines_of, words_of
 
 _VERSION = "2.1"  # the first with tags, and the last in the namespace that every Kitodo.Presentation reads
@@ -69,7 +70,7 @@ class _Update:
     def __init__(self, root: Element, page: Page) -> None:
         self._root, self._page, self._sheet = root, page, root.find(".//{*}Page")
         name_parts(self._sheet)
-        self._ids, self._written = set(root.xpath("//@ID")), set[Element]()  # the strings of the changed lines
+        self._ids, self._written = set(root.xpath("//@ID")), set[Element]()  # the new strings in changed lines
         if not float(self._sheet.get("WIDTH") or 0):  # the viewers scale by it
             self._sheet.attrib.update({"WIDTH": str(page.width), "HEIGHT": str(page.height)})
         self._scale = float(self._sheet.get("WIDTH")) / page.width
@@ -159,15 +160,33 @@ class _Update:
         known = self._lines.pop(line.id, None)
         if known is not None and text_of_line(known, True) == line.text and not self._has_moved(known, line.outline):
             return known
-        self._ids -= set() if known is None else set(known.xpath(".//@ID"))
+        words = words_of(line, angle_of(line, region))
+        kept = {} if known is None else self._unchanged_strings(known, line, words)
+        self._ids -= {line.id} if known is not None else set()
         row = self._new("TextLine", {"ID": self._free_id(line.id)} | self._box(line.outline))
-        for number, word in enumerate(words_of(line, angle_of(line, region)), 1):
-            facts = {"ID": self._free_id(f"{line.id}_w{number}"), "CONTENT": word.text} | self._box(word.outline)
-            facts |= {} if word.confidence is None else {"WC": f"{word.confidence:.2f}"}
-            row.append(self._new("String", facts))
-        self._written.update(row if known is not None else ())
+        for k, word in enumerate(words):
+            if (string := kept.get(k)) is None:
+                facts = {"ID": self._free_id(f"{line.id}_w{k + 1}"), "CONTENT": word.text} | self._box(word.outline)
+                string = self._new(
+                    "String", facts | ({} if word.confidence is None else {"WC": f"{word.confidence:.2f}"})
+                )
+                self._written.update([] if known is None else [string])
+            row.append(string)
         _add_spaces(row, line.text)
         return row
+
+    def _unchanged_strings(self, known: Element, line: Line, words: list[Word]) -> dict[int, Element]:
+        """By the number of their word. They keep their exact boxes and their styles."""
+        box = bounds(line.outline) * self._scale
+        strings = [
+            own
+            for own in known.iterfind("{*}String")
+            if (ring := outline_in(own)) is not None and shared_area(bounds(ring), box)
+        ]
+        matcher = SequenceMatcher(None, [own.get("CONTENT") for own in strings], [word.text for word in words], False)
+        return {
+            word + k: strings[first + k] for first, word, count in matcher.get_matching_blocks() for k in range(count)
+        }
 
     def _tag(self, block: Element, kind: str, facts: dict[str, str]) -> None:
         if (tags := self._root.find("{*}Tags")) is None:
