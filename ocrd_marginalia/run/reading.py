@@ -15,18 +15,18 @@ from ocrd_htrcore.page.elements import text_regions_in
 from ocrd_htrcore.page.textlevels import rebuild_region, region_text
 from ocrd_htrcore.runtime.digests import state_of
 from ocrd_htrcore.runtime.errors import InputError
+from ocrd_htrcore.runtime.faults import cause_of
 from ocrd_htrcore.runtime.files import is_url, write_atomically
 from ocrd_htrcore.workspace.corrections import PageVersions, corrected_copies, given_lines
 from ocrd_htrcore.workspace.results import finish_result
-from ocrd_htrcore.workspace.scans import PageSource
 from ocrd_htrcore.workspace.stamps import Setup, Stamp
 
 from ..book.record import REPORT_FOLDER
 from ..chain import Chain
 from ..layout.extraction import page_of
+from ..sources.scans import ScanFile
 from ..web.pages import state_of_page, write_page_files
 from .jobs import Job, ListedSource
-from .scans import ScanFile
 from .views import text_file
 
 _log = logging.getLogger(__name__)
@@ -44,7 +44,7 @@ class PageReader:
         if isinstance(job.source, ScanFile):
             return bool(job.images()) and self._setup.is_current(stamp, [job.source.file])
         with suppress(InputError):
-            return self._setup.is_current(stamp, PageSource.of(job.source.start, job.source.listed, job.folder).files)
+            return self._setup.is_current(stamp, job.source.files_in(job.folder).files)
         return False
 
     def __call__(self, job: Job) -> str | None:
@@ -52,7 +52,7 @@ class PageReader:
         try:
             self._read(job)
         except Exception as error:  # whatever it is, it costs this page only
-            return str(error) if isinstance(error, InputError) else f"{job.page.name}: {type(error).__name__}: {error}"
+            return cause_of(error, job.page.name)
         return None
 
     def _read(self, job: Job) -> None:
@@ -79,7 +79,7 @@ class PageReader:
             write_atomically(text_file(job.folder, job.page), page.text.encode())
 
     def _read_listed(self, listed: ListedSource, folder: Path) -> tuple[Stamp, PcGtsType, Scan]:
-        source = PageSource.of(listed.start, listed.listed, folder)
+        source = listed.files_in(folder)
         stamp = self._setup.stamp(source.files)
         document, scan = source.open(_log)
         page = document.get_Page()
