@@ -15,7 +15,7 @@ from lxml import etree
 from ocrd import Resolver
 from PIL import Image
 
-from ocrd_marginalia.run.scans import find_scans
+from ocrd_marginalia.sources.scans import find_scans
 
 SHORT_PAGE = HANDS / "genlis-journal/p01.jpg"
 

@@ -166,15 +166,17 @@ def finetune(
         if not self_training or set(error.truth.rejected) - {UNTRANSCRIBED, MACHINE_READ} or not error.truth.rejected:
             raise
         samples = []
-    if len(samples) < (fewest := max(5, 2 * settings["folds"])) and (samples or settings["folds"] > 1):
+    fewest = max(5, 2 * settings["folds"])
+    if len(samples) < fewest and (not self_training or settings["folds"] > 1):
         raise InputError(f"{sources[0].path}: has {len(samples)} usable lines; adapting needs at least {fewest}")
     check_output_folder(output, RECOGNIZER)
 
     from .adapting.finetune import finetune as adapt
     from .adapting.finetune import learn_unaided
 
-    if not samples:
+    if len(samples) < fewest:
         del settings["folds"]
+        say(f"With fewer than {fewest} transcribed lines, the model learns from the untranscribed ones alone")
         click.echo(learn_unaided(sources, bases[0] if base else None, output, **settings))
         return
     book = sources if self_training else []

@@ -130,7 +130,7 @@ def learn_unaided(
         raise InputError(f"model {stored.name}: only compact and large networks learn without any transcribed line")
     found = open_lines_of(book, catalog.training_format(stored), load_auto(Options(device=device)))
     if not (found.handwritten or found.printed):
-        raise InputError(f"{book[0].path}: has neither transcribed nor untranscribed lines with their scans")
+        raise InputError(f"{book[0].path}: has too few transcribed lines, and no untranscribed ones with their scans")
     # A few words of handwriting in a print are no hand to learn.
     is_print = (
         stored.name == catalog.PRINT if base else len(found.handwritten) < min(_FEWEST_OF_A_HAND, len(found.printed))
@@ -242,7 +242,7 @@ def _train(
 ) -> None:
     """Each of several voters leaves out its own share of `folded`. `open_lines` get the model's present readings."""
     folds, readings = len(model.networks), read_open(model, open_lines, plan.device) if open_lines else []
-    guessed = [] if obstacle_in(readings) else pseudo_labelled(open_lines, readings)
+    guessed = [] if obstacle_in(model, open_lines, readings, plan.device) else pseudo_labelled(open_lines, readings)
     for fold, network in enumerate(model.networks):
         own = (folded if folds == 1 else split_fold(folded, fold, folds)[0]) + common
         lines = [replace(sample, ink=widen(sample.ink, model.stretch)) for sample in own + guessed]

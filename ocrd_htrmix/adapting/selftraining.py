@@ -5,6 +5,7 @@ teacher's text from distorted lines, without any language model.
 """
 
 import copy
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -40,6 +41,11 @@ class SelfTrainingSettings:
     shortest: int = 4  # characters of a reading that is learnt
     fewest_characters: int = 250  # less text teaches nothing
     hopeless: float = 0.36  # from this estimated CER, the readings are no guide
+    # In an unknown script a model can be quite sure, but it reads a slightly wider line otherwise. In a known one, even
+    # most of its errors stay the same. The first is the least change that matters, the second is in estimated errors.
+    wavering: tuple[float, float] = 0.15, 0.75
+    wider: float = 1.18
+    trial_lines: int = 50
     # Mending errors changes less text than was wrong, and does not shorten it. A round that does otherwise is undone.
     most_change: float = 1.4  # in estimated errors of the first reading
     most_shrinkage: float = 0.06
@@ -61,19 +67,29 @@ def pseudo_labelled(lines: Sequence[Sample], readings: Sequence[Reading]) -> lis
     return [replace(line, text=reading.text) for line, reading in surest if len(reading.text) >= SELF_TRAINING.shortest]
 
 
-def obstacle_in(readings: Sequence[Reading]) -> str:
-    """Why these readings cannot teach, if they cannot."""
+def obstacle_in(model: Model, lines: Sequence[Sample], readings: Sequence[Reading], device: str) -> str:
+    """Why the model's readings of these lines cannot teach, if they cannot."""
     if sum(len(reading.text) for reading in readings) < SELF_TRAINING.fewest_characters:
         return f"its {len(readings)} untranscribed lines are too few to learn from"
     if (estimate := estimate_cer(readings)) > SELF_TRAINING.hopeless:
         return f"its estimated CER of {estimate:.0%} is too high to learn from the readings; correct some lines first"
+    least, share = SELF_TRAINING.wavering
+    if _wavering(model, lines, device) > max(least, share * estimate):
+        return "it cannot read this script steadily enough to learn from the readings; correct some lines first"
     return ""
+
+
+def _wavering(model: Model, lines: Sequence[Sample], device: str) -> float:
+    engine = engine_for("", model, pick_device(device))
+    inks = inks_for(lines[:: math.ceil(len(lines) / SELF_TRAINING.trial_lines)], model.format)
+    usual, wide = (engine.read_lines([widen(ink, factor) for ink in inks]) for factor in (1, SELF_TRAINING.wider))
+    return error_rate([reading.text for reading in usual], [reading.text for reading in wide])
 
 
 def self_train(model: Model, lines: Sequence[Sample], plan: Plan, output: Path) -> tuple[Model, str]:
     """A model that has learnt from `lines`, or `model` itself if that is not safe; and what was done."""
     first = readings = read_open(model, lines, plan.device)
-    if obstacle := obstacle_in(first):
+    if obstacle := obstacle_in(model, lines, first, plan.device):
         return model, obstacle
     columns = sum(line.ink.shape[1] for line in lines)
     steps = int(np.clip(SELF_TRAINING.epochs * columns / SELF_TRAINING.columns, *SELF_TRAINING.steps))
@@ -91,9 +107,13 @@ def self_train(model: Model, lines: Sequence[Sample], plan: Plan, output: Path) 
             train_stage(network, student.alphabet, labelled, [], Stage(own, 0, SELF_TRAINING.columns), output)
         readings = read_open(student, lines, plan.device)
         if fault := _drift(first, readings):
-            return model, f"{done} rounds on {len(lines)} untranscribed lines; the next was undone, because {fault}"
+            return model, f"{_rounds_on(lines, done)}; the next was undone, because {fault}"
         model = student
-    return model, f"{SELF_TRAINING.rounds} rounds on {len(lines)} untranscribed lines"
+    return model, _rounds_on(lines, SELF_TRAINING.rounds)
+
+
+def _rounds_on(lines: Sequence[Sample], count: int) -> str:
+    return f"{count} round{'s' * (count != 1)} on {len(lines)} untranscribed lines"
 
 
 def _drift(first: Sequence[Reading], latest: Sequence[Reading]) -> str:

@@ -1,0 +1,124 @@
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+from helpers import cer, invoke, make_workspace, process, regions_xml, text_of
+
+from ocrd_htrcore.groundtruth.sources import Source
+from ocrd_htrcore.imaging.lineformat import LineFormat
+from ocrd_htrmix.adapting import finetune, openlines, selftraining
+from ocrd_htrmix.catalog import finding as catalog
+from ocrd_htrmix.catalog.architectures import load_model
+from ocrd_htrmix.cli import main as htrmix
+from ocrd_htrmix.processor import Recognize
+
+
+def untranscribed(folder, sample, grey=None, zones=None):
+    return make_workspace(folder, sample.grey if grey is None else grey, regions_xml(zones or sample.zones, text=False))
+
+
+def learn(book, *options):
+    return invoke(htrmix, "finetune", "-m", book / "mets.xml", "-I", "IN", "-o", book / "model", *options)
+
+
+def rounds(monkeypatch, count):
+    monkeypatch.setattr(
+        selftraining, "SELF_TRAINING", replace(selftraining.SELF_TRAINING, rounds=count, seconds=np.inf)
+    )
+
+
+def test_worn_print_is_read_better_after_learning_from_its_own_readings(tmp_path, sample, monkeypatch):
+    rounds(monkeypatch, 2)
+    noise = np.random.default_rng(0).normal(0, 14, sample.grey.shape)
+    worn = (cv2.GaussianBlur(sample.grey, (0, 0), 1.9) + noise).clip(0, 255).astype(np.uint8)
+    book, truth = untranscribed(tmp_path, sample, worn, sample.zones[:1]), sample.zones[0].lines
+
+    def error_with(model, group):
+        lines = process(book, Recognize, "IN", group, model=model).iter("{*}TextLine")
+        return cer("\n".join(line.text for line in truth), "\n".join(map(text_of, lines)))
+
+    assert "print, adapted in 2 rounds on 29 untranscribed lines" in learn(book, "--base", "print").stdout
+    before, after = error_with("print", "BEFORE"), error_with(str(book / "model"), "AFTER")
+    assert before > 0.02 and after < 0.9 * before
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [lambda layer: layer.bias.data[0].add_(50), lambda layer: layer.weight.data.copy_(layer.weight.data.roll(1, 0))],
+    ids=["falls silent", "reads other letters"],
+)
+def test_a_round_that_goes_astray_is_undone(tmp_path, sample, monkeypatch, harm):
+    def train(network, alphabet, lines, validation, stage, output):
+        if stage.plan.name.endswith("round 1"):
+            network.project[0].bias.data.add_(2**-6)
+        else:
+            harm(network.classify)
+
+    monkeypatch.setattr(selftraining, "train_stage", train)
+    said = learn(untranscribed(tmp_path, sample), "--base", "print").stdout
+    assert "1 round on" in said and "more than were likely wrong" in said
+    base, result = (load_model(catalog.find(name)).networks[0] for name in ("print", tmp_path / "model"))
+    assert result.classify.weight.equal(base.classify.weight) and result.classify.bias.equal(base.classify.bias)
+    assert not result.project[0].bias.equal(base.project[0].bias)
+
+
+def test_a_script_that_cannot_be_read_leaves_the_model_as_it_is(tmp_path, sample):
+    mirrored = sample.grey.copy()
+    (left, _), (right, _) = sample.zones[0].outline.min(0).astype(int), sample.zones[0].outline.max(0).astype(int)
+    mirrored[:, left:right] = mirrored[:, left:right][:, ::-1]
+    said = learn(untranscribed(tmp_path, sample, mirrored, sample.zones[:1]), "--base", "hands").stdout
+    assert "unchanged" in said and "cannot read this script" in said
+    assert catalog.find(tmp_path / "model")["files"]["weights0"] == catalog.find("hands")["files"]["weights0"]
+
+
+def test_three_lines_are_too_few_to_learn_from(tmp_path, sample):
+    book = untranscribed(tmp_path, sample, zones=[replace(sample.zones[0], lines=sample.zones[0].lines[:3])])
+    assert "print, unchanged (its 3 untranscribed lines are too few" in learn(book).stdout
+
+
+def test_an_annotated_print_teaches_the_hand_and_its_print_is_read_as_before(tmp_path, sample, monkeypatch):
+    learnt = []
+
+    def train(model, lines, plan, output):
+        learnt.extend(lines)
+        model.networks[0].classify.bias.data[0] += 50  # reads nothing, which shows where it is used
+        return replace(model), "a test"
+
+    monkeypatch.setattr(finetune, "_FEWEST_OF_A_HAND", 3)
+    monkeypatch.setattr(finetune, "self_train", train)
+    book = untranscribed(tmp_path, sample)
+    assert "hands, adapted" in learn(book).stdout
+    assert len(learnt) == sum(len(zone.lines) for zone in sample.zones[1:])
+    usual, adapted = (
+        [text_of(line) or "" for line in process(book, Recognize, "IN", group, model=model).iter("{*}TextLine")]
+        for group, model in (("USUAL", "auto"), ("ADAPTED", str(book / "model")))
+    )
+    body = len(sample.zones[0].lines)
+    assert adapted[:body] == usual[:body] and all(usual) and not any(adapted[body:])
+
+
+def test_corrected_lines_keep_their_text_beside_the_guessed_ones(tmp_path, sample, monkeypatch):
+    body = sample.zones[0]
+    typed = replace(body, lines=[replace(line, text=line.text.replace("e", "ę")) for line in body.lines[:8]])
+    rest = regions_xml([replace(body, lines=body.lines[8:])], text=False).replace('"r0"', '"rest"')
+    book, stages = make_workspace(tmp_path, sample.grey, regions_xml([typed]) + rest), []
+    monkeypatch.setattr(finetune, "train_stage", lambda _, __, lines, *rest: stages.append((lines, rest[-1])))
+    learn(book, "--base", "print")
+    (first, _), (last, chances) = stages[0], stages[-1]
+    assert [line.text for line in first] == [line.text for line in last[:8]] == [line.text for line in typed.lines]
+    assert len(last) > 24 and chances.sum() == pytest.approx(1) and chances[0] > chances[-1]
+    stages.clear()
+    learn(book, "--base", "print", "--no-self-training")
+    assert [len(lines) for lines, _ in stages] == [8]
+
+
+def test_a_long_book_is_sampled_from_end_to_end_within_a_bound(tmp_path, sample, monkeypatch):
+    page = (untranscribed(tmp_path, sample, zones=sample.zones[:1]) / "in.xml").read_text()
+    for number in range(40):
+        (tmp_path / f"page{number:02}.xml").write_text(page)
+    (tmp_path / "in.xml").unlink(), (tmp_path / "mets.xml").unlink()
+    monkeypatch.setattr(openlines, "_MOST_LINES", 110)
+    lines = openlines.open_lines_of([Source(tmp_path)], LineFormat(48), None).handwritten
+    pages = sorted({int(line.page.split()[0]) for line in lines})
+    assert len(lines) == 110 and len(pages) == 4 and pages[-1] - pages[0] >= 30
