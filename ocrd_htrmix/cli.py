@@ -23,8 +23,6 @@ from ocrd_htrcore.commandline import (
     source_options,
     trust_option,
 )
-from ocrd_htrcore.groundtruth.lines import NoGroundTruth
-from ocrd_htrcore.groundtruth.samples import MACHINE_READ, UNTRANSCRIBED
 from ocrd_htrcore.groundtruth.shards import write_shards
 from ocrd_htrcore.groundtruth.sources import Source
 from ocrd_htrcore.networks.store import CARD, check_output_folder
@@ -33,6 +31,7 @@ from ocrd_htrcore.runtime.errors import InputError
 from ocrd_htrcore.runtime.files import atomic_folder
 from ocrd_htrcore.text.normalization import NORMALIZATIONS, read_lines
 
+from .adapting.command import Adaptation
 from .catalog import finding as catalog
 from .catalog.options import Options
 from .engines.interface import Engine
@@ -97,7 +96,7 @@ def train(
     if start and network not in (None, start["network"]):
         raise InputError(f"model {base}: is a {start['network']} network, not {network}")
     network = start["network"] if start else network or "compact"
-    _check_folds(network, settings["folds"])
+    catalog.check_folds(network, settings["folds"])
 
     form = catalog.training_format(start or network)
     read = functools.partial(read_truth, normalization=normalization, trust=trust, cache=cache, form=form)
@@ -145,49 +144,9 @@ def pack(sources: list[Source], output: Path, normalization: str, cache: Path | 
 @trust_option
 @seed_option
 @device_option
-def finetune(
-    sources: list[Source],
-    output: Path,
-    base: str | None,
-    normalization: str,
-    trust: bool,
-    self_training: bool,
-    **settings: Any,
-) -> None:
+def finetune(sources: list[Source], output: Path, **options: Any) -> None:
     """Adapt a mixed model to a book, from its corrected and its untranscribed lines. The same command resumes."""
-    bases = [catalog.mixed_model_of(catalog.find(base))] if base else catalog.mixed_models()
-    if output.resolve() in [model.origin or model.folder.resolve() for model in bases]:
-        raise InputError(f"{output}: is the mixed model to start from; choose another output folder")
-    _check_folds(bases[0]["network"], settings["folds"])
-    try:
-        samples = read_truth(sources, normalization, trust, form=catalog.training_format(bases[0]))
-    except NoGroundTruth as error:
-        # Transcribed lines that could not be used are the user's to mend, and no reason to do without them.
-        if not self_training or set(error.truth.rejected) - {UNTRANSCRIBED, MACHINE_READ} or not error.truth.rejected:
-            raise
-        samples = []
-    fewest = max(5, 2 * settings["folds"])
-    if len(samples) < fewest and (not self_training or settings["folds"] > 1):
-        raise InputError(f"{sources[0].path}: has {len(samples)} usable lines; adapting needs at least {fewest}")
-    check_output_folder(output, RECOGNIZER)
-
-    from .adapting.finetune import finetune as adapt
-    from .adapting.finetune import learn_unaided
-
-    if len(samples) < fewest:
-        del settings["folds"]
-        say(f"With fewer than {fewest} transcribed lines, the model learns from the untranscribed ones alone")
-        click.echo(learn_unaided(sources, bases[0] if base else None, output, **settings))
-        return
-    book = sources if self_training else []
-    name, verdict = adapt(samples, bases, NORMALIZATIONS[normalization], output, book=book, **settings)
-    if verdict:
-        rates = f"{verdict.before:.2%} with {name}, {verdict.after:.2%} with {output}"
-        click.echo(f"CER on {verdict.lines} held-back lines: {rates}")
-    else:
-        click.echo(
-            f"Saved {output}, adapted from {name} on all {len(samples)} lines; they are too few to test it on some"
-        )
+    click.echo(Adaptation(**options).run(sources, output))
 
 
 @main.command("eval")
@@ -335,11 +294,6 @@ def models() -> None:
     """List the bundled models."""
     for model in catalog.bundled():
         click.echo(f"{model.name:<10}{model.description.get('summary', '')}\n{'':<10}{model.folder / CARD}")
-
-
-def _check_folds(network: str, folds: int) -> None:
-    if folds > 1 and network.startswith("attention"):
-        raise InputError(f"--folds {folds}: attention networks do not vote")
 
 
 def _check_empty(folder: Path, risk: str) -> None:

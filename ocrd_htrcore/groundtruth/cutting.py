@@ -25,7 +25,7 @@ from ..runtime.hardware import core_count
 from ..workspace.scans import image_beside
 from .annotations import Annotation, UnusablePage, annotation_of, pages_in, scan_of
 from .finding import TEXT_SUFFIX, Entry, manuscripts_in
-from .samples import MACHINE_READ, UNTRANSCRIBED, GroundTruth, Sample
+from .samples import MACHINE_READ, NO_RUNNING_TEXT, UNTRANSCRIBED, GroundTruth, Sample
 from .sources import Source
 
 _NOT_RUNNING_TEXT = ("dropcapital", "drop-capital", "music", "signature")
@@ -130,7 +130,7 @@ def _cut_page(
         if not line_text(line):
             return UNTRANSCRIBED
         if not running_text(line):
-            return "tagged as initials, music or signatures"
+            return NO_RUNNING_TEXT
         return MACHINE_READ if author_of(line) == Author.MACHINE and not trust_machine_text else ""
 
     def skip(line: TextLineType, cause: UnusableLine) -> None:

@@ -8,6 +8,7 @@ from ..arrays import Pixels
 SAMPLE_HEIGHT = 48  # a little more than the networks take, so that distorting does not blur
 # Reasons why a line is no ground truth.
 UNTRANSCRIBED, MACHINE_READ = "without text", "uncorrected machine output (--trust-machine-text takes it)"
+NO_RUNNING_TEXT = "tagged as initials, music or signatures"
 
 
 @dataclass(frozen=True)

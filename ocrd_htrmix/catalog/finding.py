@@ -154,3 +154,8 @@ def training_format(model: StoredModel | str) -> LineFormat:
     """The form in which a model, or a new network, takes its training lines."""
     is_bitonal = isinstance(model, StoredModel) and model.description.get("bitonal", False)
     return LineFormat(SAMPLE_HEIGHT, centring_of(model), scaling_of(model), is_bitonal)
+
+
+def check_folds(network: str, folds: int) -> None:
+    if folds > 1 and network.startswith("attention"):
+        raise InputError(f"--folds {folds}: attention networks do not vote")

@@ -74,9 +74,6 @@ def survey(
     INPUTS are folders, PDFs, METS files, IIIF manifests and collections, their URLs, or a .txt file that lists them.
     Nothing is read, and no remote image is kept. The same command resumes.
     """
-    pass
-    pass
-
     from ..survey.command import survey_books
     from ..survey.screening import ScreenedDetector
 
