@@ -9,11 +9,14 @@ export PATH := $(BIN):$(PATH)
 PIP := $(BIN)/python -m pip
 INSTALLED := $(ENV)/.ocrd_marginalia-$(firstword $(shell pwd | cksum))
 
+FRONT_END := ocrd_marginalia/web/site ocrd_marginalia/editing/site
+ESLINT := build/eslint/node_modules/.bin/eslint
+
 TESSDATA_PREFIX ?= $(wildcard /usr/share/tesseract-ocr/*/tessdata)
 DOCKER_BASE_IMAGE ?= ocrd/core:v3.13.3
 DOCKER_TAG ?= ocrd/marginalia
 
-.PHONY: help deps deps-ubuntu deps-test install install-dev build demo test test-calamari test-kraken test-neighbours test-network lint bench docker docker-cuda
+.PHONY: help deps deps-ubuntu deps-test install install-dev build demo test test-calamari test-kraken test-neighbours test-network lint lint-front-end bench docker docker-cuda
 
 help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 18
@@ -84,7 +87,14 @@ test-neighbours: deps-test ## Test between Tesseract, page-to-alto and dinglehop
 test-network: install-dev ## Run a workflow on a Processing Server and kill a worker; needs RabbitMQ and MongoDB
 	$(BIN)/python deployment/check_network.py
 
-lint: deps-test ## Run ruff, mypy and import-linter
+$(ESLINT):
+	npm install --silent --no-audit --no-fund --prefix build/eslint eslint@9.39.5 prettier@3.10.3
+
+lint-front-end: $(ESLINT) ## Run ESLint and Prettier; needs Node.js 18 and npm
+	$(ESLINT) $(FRONT_END)
+	$(dir $(ESLINT))prettier --print-width 120 --check eslint.config.mjs $(foreach site,$(FRONT_END),'$(site)/*.{js,css}')
+
+lint: deps-test lint-front-end ## Run ruff, mypy, import-linter and the front end's linters
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

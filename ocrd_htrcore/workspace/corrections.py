@@ -1,4 +1,4 @@
-"""A page has one current text: its latest reading, with all lines that people have checked.
+"""A page has one current text: its latest reading, with all that people have checked, drawn and removed.
 
 Corrections are kept in a corrected copy of the page, in a group of their own. A new reading never writes there.
 """
@@ -40,13 +40,20 @@ class PageVersions:
     def files(self) -> list[Path]:
         return [self.reading, *self.copies]
 
-    def current(self, log: logging.Logger | None = None) -> PcGtsType:
+    @classmethod
+    def of(cls, reading: Path, copies: Sequence[Path], listed: Sequence[Listed]) -> "PageVersions":
+        return cls(reading, tuple(copies) if _takes_corrections(reading, copies) else (), tuple(listed))
+
+    @property
+    def base(self) -> Path:
         """A copy of this very reading may have had its layout mended too, so it goes first."""
         history = _history(self.reading)
-        base = next((copy for copy in self.copies if _history(copy) == history), self.reading)
+        return next((copy for copy in self.copies if _history(copy) == history), self.reading)
+
+    def current(self, log: logging.Logger | None = None) -> PcGtsType:
         document, *others = (
             read_copy(file, log) if file in self.copies else read_dated(file, log)
-            for file in dict.fromkeys([base, *self.files])
+            for file in dict.fromkeys([self.base, *self.files])
         )
         for other in others:
             graft_checked(other.get_Page(), document.get_Page())
@@ -65,11 +72,7 @@ def pages_of_book(files: Mapping[str, Sequence[Listed]], folder: Path, group: st
             page: f.path for page, listed in files.items() for f in listed if f.group == read_into and f.is_page
         }
     return {
-        page: PageVersions(
-            readings[page],
-            tuple(copies[page]) if _takes_corrections(readings[page], copies[page]) else (),
-            tuple(listed),
-        )
+        page: PageVersions.of(readings[page], copies[page], listed)
         for page, listed in files.items()
         if page in readings
     }

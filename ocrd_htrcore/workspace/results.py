@@ -1,11 +1,12 @@
-"""Writes a page's result over an earlier one, and keeps what people have checked there."""
+"""Writes a page's result over an earlier one, and keeps what people have checked or drawn there."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from ocrd_models.ocrd_page import PcGtsType
+from ocrd_models.ocrd_page import PageType, PcGtsType
 
+from ..page.arranging import forget_text, placed_lines
 from ..page.documents import write_page
 from ..page.grafting import graft_checked
 from ..runtime.errors import InputError
@@ -21,16 +22,27 @@ def finish_result(
     copies: Sequence[Path],
     log: logging.Logger,
     earlier: Path | None = None,
+    read: Callable[[PageType], object] | None = None,
 ) -> None:
-    """`copies` are corrected copies of the page. `earlier` is the result before this one, if that is not in `file`."""
+    """`copies` are corrected copies of the page. `earlier` is the result before this one, if that is not in `file`.
+
+    `read` gives text to the lines that have none. With it, the unchecked lines in people's boxes are read anew.
+    """
     page, former = document.get_Page(), file if file.exists() else earlier
-    for copy in copies:
-        graft_checked(read_copy(copy).get_Page(), page)
+    sources = [read_copy(copy).get_Page() for copy in copies]
     if former:
         try:
-            graft_checked(edits_in(former, stamp.given), page)
+            sources.append(edits_in(former, stamp.given))
         except InputError as error:
             copy_atomically(former, kept := file.with_suffix(".damaged"))
             log.warning("%s; it is kept as %s", error, kept)
+    # Even with nothing to take over, the removals that came with the input apply to what was found now.
+    sources = sources or [PageType(imageWidth=page.imageWidth, imageHeight=page.imageHeight)]
+    outdated = {id(line): line for source in sources for line in graft_checked(source, page)}
+    unread = [pair for pair in placed_lines(page) if id(pair[1]) in outdated]
+    if read and unread:
+        for region, line in unread:
+            forget_text(region, line)
+        read(page)
     stamp.put_on(document)
     write_page(document, file)

@@ -22,6 +22,7 @@ from ocrd_htrcore.workspace.scans import find_scan
 from ..layout.content import Page
 from ..layout.extraction import page_of
 from .record import Record
+from .titles import title_of
 
 Result = TypeVar("Result")
 _log = logging.getLogger(__name__)
@@ -55,7 +56,7 @@ class Book:
 
     @property
     def title(self) -> str:
-        return self.file.resolve().parent.name
+        return title_of(self.mets, self.file, self.record, list(self.names.values()))
 
     @property
     def unread(self) -> dict[str, str]:

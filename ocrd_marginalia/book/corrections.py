@@ -1,30 +1,27 @@
 """`marginalia correct`: puts a file of corrections into the workspace's corrected copies."""
 
 import json
-import os
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ocrd_models import OcrdMets
 from ocrd_models.ocrd_page import PageType, PcGtsType, TextLineType, TextRegionType
-from ocrd_utils import MIMETYPE_PAGE, make_xml_id
 
 from ocrd_htrcore.page.checked import Check, check_of, mark_unchecked, set_checked_text, time_of
-from ocrd_htrcore.page.documents import read_head, write_page
 from ocrd_htrcore.page.elements import outline_of, text_regions_in
 from ocrd_htrcore.page.grafting import graft_checked
-from ocrd_htrcore.page.metadata import add_item
 from ocrd_htrcore.page.textlevels import line_text, rebuild_region, region_text
 from ocrd_htrcore.page.xml import points_text
 from ocrd_htrcore.runtime.errors import InputError
 from ocrd_htrcore.runtime.files import read_text
 from ocrd_htrcore.text.normalization import clean
-from ocrd_htrcore.workspace.corrections import CORRECTING, RESULT_GROUP, is_read, read_copy
+from ocrd_htrcore.workspace.corrections import read_copy
 from ocrd_htrcore.workspace.locking import editing_mets
-from ocrd_htrcore.workspace.mets import list_file, page_divs, page_path
 
 from .book import Book
+from .copies import CorrectedCopy, check_target, lock_copies
 
 Corrections = dict[tuple[str, str], str]  # of one page: the text for each line id and outline
 
@@ -43,7 +40,7 @@ def take_corrections(file: Path, book: Book, group: str) -> Intake:
     by_page, check, intake = _read(file), Check(time_of(file), is_from_file=True), Intake()
     if unknown := [page for page in by_page if page not in book.pages]:
         raise InputError(f"{file}: page {unknown[0]} is not in group {book.group} of {book.file}")
-    with editing_mets(book.file) as mets:
+    with editing_mets(book.file) as mets, lock_copies(book.folder):
         book, copies = Book.open(book.file, book.group), {}  # another writer may have been quicker
         for page, corrections in by_page.items():
             current = book.pages[page].current()
@@ -59,67 +56,27 @@ def take_corrections(file: Path, book: Book, group: str) -> Intake:
                     intake.conflicts.append(f"page {book.names[page]}, line {name}: {kept}")
             copies[page] = current
         for page, current in copies.items():
-            save_checked(current, page, book, group, mets)
+            _save_checked(current, page, book, group, mets)
     return intake
 
 
-def check_target(book: Book, group: str) -> None:
-    is_reading = any(
-        file.group == group and file.path not in own.copies and is_read(read_head(file.path))
-        for own in book.pages.values()
-        for file in own.listed
-    )
-    if is_reading or group == RESULT_GROUP or make_xml_id(group) != group:
-        raise InputError(f"-O {group}: needs a valid group name other than that of a reading")
-    if set(OcrdMets(content=book.file.read_bytes()).physical_pages) != set(page_divs(book.mets)):
-        raise InputError(
-            f"{book.file}: is not in OCR-D's form; correct the workspace that 'marginalia run' makes of it"
-        )
-
-
-def save_checked(current: PcGtsType, page_id: str, book: Book, group: str, mets: OcrdMets) -> None:
-    """Put the checked lines of a page's current text into its corrected copy. Call it within `editing_mets`."""
-    versions = book.pages[page_id]
-    listed = next((file for file in versions.listed if file.group == group and file.is_page), None)
-    usual = book.folder / page_path(group, page_id)
-    former = next(filter(Path.exists, [listed.path, usual] if listed else [usual]), None)
-    # A result of format 1 may point at files of its input, which are not ours to change.
-    is_inside = former is not None and book.folder.resolve() in former.parent.resolve().joinpath(former.name).parents
-    target = former if former and is_inside else usual
-    if former:
-        document = read_copy(former)
+def _save_checked(current: PcGtsType, page_id: str, book: Book, group: str, mets: OcrdMets) -> None:
+    """Put the checked lines of a page's current text into its corrected copy."""
+    copy = CorrectedCopy(book, page_id, group)
+    if copy.former:
+        document = read_copy(copy.former)
         graft_checked(current.get_Page(), document.get_Page())
     else:
         mark_unchecked((document := current).get_Page())
-    metadata = document.get_Metadata()
-    named = [item for item in metadata.MetadataItem if item.value == CORRECTING]
-    metadata.MetadataItem = [item for item in metadata.MetadataItem if item.value != CORRECTING]
-    if book.group == group and named:
-        metadata.add_MetadataItem(named[-1])
-    else:
-        add_item(
-            document, "processingStep", "recognition/post-correction", CORRECTING, {"parameters": {"group": book.group}}
-        )
-    write_page(document, target)
-    list_file(
-        mets,
-        group,
-        listed.id if listed else target.stem,
-        page_id,
-        MIMETYPE_PAGE,
-        Path(os.path.relpath(target, book.folder)),
-    )
+    copy.write(document)
+    copy.list_in(mets)
 
 
 def _read(file: Path) -> dict[str, Corrections]:
     by_page: dict[str, Corrections] = defaultdict(dict)
     try:
         for entry in json.loads(read_text(file))["corrections"]:
-            text = clean(entry["text"])
-            if any(
-                character < " " or "\ud800" <= character <= "\udfff" or character in "\ufffe\uffff"
-                for character in text
-            ):
+            if is_forbidden_in_xml(text := clean(entry["text"])):
                 raise InputError(f"{file}: the text of line {entry['line']} has a character that XML forbids")
             by_page[entry["page"]][entry["line"], entry["outline"]] = text
     except (ValueError, KeyError, TypeError, RecursionError) as error:
@@ -129,6 +86,10 @@ def _read(file: Path) -> dict[str, Corrections]:
     if not by_page:
         raise InputError(f"{file}: holds no correction")
     return by_page
+
+
+def is_forbidden_in_xml(text: str) -> bool:
+    return bool(re.search("[\0-\x1f\ud800-\udfff\ufffe\uffff]", text))
 
 
 def _line_at(name: str, outline: str, page: PageType) -> tuple[TextRegionType, TextLineType] | None:

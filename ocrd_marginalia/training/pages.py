@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import shapely
+from ocrd_models.ocrd_page import PageType
 
 from ocrd_htrcore.arrays import Pixels, Points
 from ocrd_htrcore.groundtruth.annotations import Annotation, UnusablePage, annotation_of, pages_in
@@ -14,7 +16,10 @@ from ocrd_htrcore.groundtruth.finding import Entry, manuscripts_in
 from ocrd_htrcore.groundtruth.sources import Source
 from ocrd_htrcore.imaging.pixels import rescale
 from ocrd_htrcore.imaging.scan import Scan
+from ocrd_htrcore.page.arranging import area_at, shape_of
+from ocrd_htrcore.page.edits import NOTE, removals_on
 from ocrd_htrcore.page.elements import regions_in
+from ocrd_htrcore.page.grafting import boxes_in
 from ocrd_htrcore.page.xml import COCO, LABELME
 from ocrd_htrcore.runtime.console import say
 from ocrd_htrcore.runtime.errors import InputError
@@ -25,6 +30,7 @@ from ..layout.content import Line, Region
 from ..layout.extraction import region_of
 
 _AT_ONCE = 16
+_FREE = 0.1  # the share of a deleted note that other regions may cover
 
 
 @dataclass(frozen=True)
@@ -81,7 +87,7 @@ def zones_of(annotation: Annotation) -> list[Region]:
     """In LabelMe and COCO, a label that names nothing else is a note; it is printed if it says so."""
     zones = [region_of(region, angle) for region, angle in regions_in(annotation.page)]
     if annotation.document.get_Metadata().Creator not in (LABELME, COCO):
-        return zones
+        return zones + _deleted_zones(annotation.page)
     return [
         zone
         if is_known_kind(zone.type)
@@ -89,6 +95,17 @@ def zones_of(annotation: Annotation) -> list[Region]:
             zone, type="marginalia", production="printed" if "print" in zone.type.lower() else "handwritten-cursive"
         )
         for zone in zones
+    ]
+
+
+def _deleted_zones(page: PageType) -> list[Region]:
+    """Where a person deleted a note and drew nothing instead. Else it could pass for unlabelled text."""
+    taken = shapely.union_all([shape_of(region) for region in boxes_in(page)])
+    areas = [area_at(removal.points) for removal in removals_on(page) if removal.sort == NOTE]
+    return [
+        Region("NoiseRegion", shapely.get_coordinates(area.envelope)[:-1])
+        for area in areas
+        if area.intersection(taken).area < _FREE * area.area
     ]
 
 

@@ -1,1 +1,1 @@
-"""The report: a static site that shows a book."""
+"""The front end that shows a book, and the report: its read-only form, as a static site."""

@@ -2,73 +2,74 @@
 
 import re
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+
+import fontpkg_cardo
 
 from ocrd_htrcore.runtime.errors import InputError
-from ocrd_htrcore.runtime.files import write_atomically
+from ocrd_htrcore.runtime.files import files_in, write_atomically
 
 from ..book.book import Book
-from .pages import (
-    FOLDER,
-    data_file,
-    is_shown,
-    key_of,
-    needed_size,
-    read_script,
-    state_of_page,
-    write_page_files,
-    write_script,
-)
+from .content import Data, key_of
+from .pages import FOLDER, needed_size, script_of, shown_summary, state_of_page, write_page_files
 
 STAMP = ".marginalia-report"
+COLLECTION, TEXTS = "collection.js", "texts.js"
 
 
-def write_report(book: Book, site: Path) -> int:
+def front_end() -> dict[str, Path]:
+    """The files that are the same for every book, by their name in a site."""
+    font = {"cardo.ttf": "files/Cardo-Regular.ttf", "cardo-licence.txt": "LICENSE"}
+    own = {file.name: file for file in files_in(Path(__file__).with_name("site"))}
+    return own | {name: fontpkg_cardo.ROOT / path for name, path in font.items()}
+
+
+def write_report(book: Book, site: Path, title: str | None = None) -> int:
     """Returns the number of pages that failed."""
     if not (site / STAMP).exists() and (site.is_file() or any(site.glob("*"))):
         raise InputError(f"{site}: exists and is no report; choose a new folder")
     write_atomically(site / STAMP, b"")
     shutil.rmtree(site / FOLDER, ignore_errors=True)
-    return update_report(book, site)
+    return update_report(book, site, title)
 
 
-def update_report(book: Book, site: Path) -> int:
+def update_report(book: Book, site: Path, title: str | None = None) -> int:
     """Write the pages that the site lacks or has in an earlier state, and its index. Returns how many failed."""
     write_atomically(site / STAMP, b"")
     states = {page: state_of_page(versions) for page, versions in book.pages.items()}
+    shown = {page: shown_summary(page, state, site) for page, state in states.items()}
     _, failed = book.map(
         lambda page: write_page_files(page, book.scan(page, needed_size(page)), states[page.id], site),
-        [page for page, state in states.items() if not is_shown(page, state, site)],
+        [page for page, summary in shown.items() if summary is None],
     )
-    _write_index(book, failed, site)
+    summaries = {page: summary for page in shown if (summary := shown[page] or shown_summary(page, states[page], site))}
+    write_atomically(site / TEXTS, script_of(texts_of(summaries)))
+    write_atomically(site / COLLECTION, script_of(collection_of(book, title or book.title, summaries, failed)))
+    for name, file in front_end().items():
+        write_atomically(site / name, file.read_bytes())
     return len(failed)
 
 
-def _write_index(book: Book, failed: dict[str, str], site: Path) -> None:
-    shown = [page for page in book.pages if page not in failed]
-    index = {
-        "title": book.title,
-        "key": key_of(f"{book.file.resolve()} {book.group}"),  # under it, the browser keeps the corrections
-        "group": book.group,
-        "pages": [_summary(read_script(data_file(site, page))) | {"label": book.names[page]} for page in shown],
-        "unread": [(book.names[page], _without_folders(cause)) for page, cause in (book.unread | failed).items()],
+def collection_of(book: Book, title: str, summaries: Mapping[str, Data], failed: Mapping[str, str]) -> Data:
+    """What the overview shows."""
+    return {
+        "title": title,
+        "pages": [
+            {"id": page, "key": key_of(page), "label": book.names[page]} | summaries[page]["counts"]
+            for page in book.pages
+            if page in summaries
+        ],
+        "unread": [(book.names[page], _without_folders(cause)) for page, cause in {**book.unread, **failed}.items()],
         "skipped": list(map(_without_folders, book.record.skipped if book.record else [])),
     }
-    write_script(site / "collection.js", "receiveCollection", index)
-    for file in Path(__file__).with_name("site").iterdir():
-        write_atomically(site / file.name, file.read_bytes())
+
+
+def texts_of(summaries: Mapping[str, Data]) -> Data:
+    """What the search goes through."""
+    return {key_of(page): summary["texts"] for page, summary in summaries.items()}
 
 
 def _without_folders(message: str) -> str:
     """A report may be published, and the folders of this machine are nobody's business."""
     return re.sub(r"(^|(?<=[\s'\"]))(\.\.)?/[^:'\"]*/", "", message)
-
-
-def _summary(page: dict[str, Any]) -> dict[str, Any]:
-    """What the overview, the search and the corrections need of all pages at once."""
-    for note in page["notes"]:
-        del note["outline"], note["passage"]
-        for line in note["lines"]:
-            del line["words"]
-    return {name: page[name] for name in ("id", "key", "notes")} | {"marks": len(page["marks"])}

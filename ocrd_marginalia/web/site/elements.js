@@ -3,10 +3,10 @@
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) node[name] = value;
-    else node.setAttribute(name, value);
+    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
+    else if (value !== false) node.setAttribute(name, value === true ? "" : value);
   }
-  for (const child of children.flat(3)) node.append(child);
+  for (const child of children.flat(Infinity)) node.append(child);
   return node;
 }
 
@@ -15,23 +15,53 @@ const html = (tag, attributes = {}, ...children) => fill(document.createElement(
 const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+const byId = (id) => document.getElementById(id);
+
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-const percent = (share) => (share === null ? "" : `${Math.round(100 * share)}% sure`);
+// `key` presses it from anywhere outside a text field. `label` names one whose text is only a sign.
+const button = (text, onclick, key = "", label = text) =>
+  html(
+    "button",
+    {
+      type: "button",
+      onclick,
+      title: key ? `${label} (${key})` : label,
+      "aria-label": label !== text && label,
+      "aria-keyshortcuts": key || false,
+    },
+    text,
+  );
 
-const cropAddress = (page, number) => `pages/${page.key}-${number}.jpg`;
-
-function withDoubts(line) {
-  return [...line.text].map((character, place) =>
-    line.doubtful.includes(place) ? html("span", { class: "doubtful" }, character) : character);
+// A long name loses its middle, since the folio is at its end.
+function pageName(name) {
+  const letters = [...name];
+  return html(
+    "span",
+    { class: "name", title: name },
+    html("span", {}, letters.slice(0, -10).join("")),
+    html("span", {}, letters.slice(-10).join("")),
+  );
 }
 
-// Left, top, width and height around the points of an outline, after a transformation.
-function boxOf(outline, matrix = new DOMMatrix()) {
-  const points = outline.split(" ").map((pair) => new DOMPoint(...pair.split(",").map(Number)).matrixTransform(matrix));
-  const [xs, ys] = [points.map((point) => point.x), points.map((point) => point.y)];
-  const [left, top] = [Math.min(...xs), Math.min(...ys)];
-  return [left, top, Math.max(...xs) - left, Math.max(...ys) - top];
+function withDoubts(text, doubtful) {
+  const runs = [];
+  [...text].forEach((character, place) => {
+    const last = runs.at(-1),
+      isDoubtful = doubtful.includes(place);
+    // An abbreviation mark is drawn only together with its letter.
+    if (last && (last.isDoubtful === isDoubtful || /\p{M}/u.test(character))) last.text += character;
+    else runs.push({ text: character, isDoubtful });
+  });
+  return runs.map((run) => (run.isDoubtful ? html("span", { class: "doubtful" }, run.text) : run.text));
 }
 
-const widened = ([left, top, width, height], by) => [left - by, top - by, width + 2 * by, height + 2 * by];
+// Without a message, it takes the last one away.
+function tell(message) {
+  byId("notice").replaceChildren(
+    ...(message ? [html("p", {}, message), button("×", () => tell(), "", "Dismiss")] : []),
+  );
+}
+
+const failure = (error, retry) =>
+  html("p", { class: "summary failure", role: "alert" }, error.message, button("Try again", retry));

@@ -1,69 +1,98 @@
-// The overview, and which view an address shows.
+// Which view an address shows, the header and the keys.
 "use strict";
 
-let collection, onlyWithNotes = false;
+// Each is called with a function that shows its content, and with the parts of the address.
+const views = { pages: (place) => place(overview()), page: openPage, search: openSearch };
 
-const isListed = (page) => page.notes.length || page.marks || !onlyWithNotes;
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
-const tracesOn = (page) =>
-  [[page.notes.length, "note"], [page.marks, "mark"]].filter(([count]) => count).map((pair) => counted(...pair)).join(", ");
+let visit = 0,
+  shownAddress = null;
 
-function overview() {
-  const annotated = collection.pages.filter((page) => page.notes.length);
-  const notes = annotated.flatMap((page) => page.notes);
-  const handwritten = notes.filter((note) => note.kind === "handwritten").length;
-  const filter = html("input", { type: "checkbox", onchange: () => { onlyWithNotes = filter.checked; route(); } });
-  filter.checked = onlyWithNotes;
-  const cards = collection.pages.filter(isListed).map((page) =>
-    html("a", { href: `#page/${page.key}`, class: tracesOn(page) ? "card annotated" : "card" },
-      html("img", { loading: "lazy", src: `pages/${page.key}-small.jpg`, alt: "" }),
-      html("span", {}, page.label),
-      tracesOn(page) ? html("b", {}, tracesOn(page)) : []));
-  const marked = collection.pages.filter((page) => page.marks);
-  const marks = marked.reduce((sum, page) => sum + page.marks, 0);
-  const summary = `${counted(notes.length, "note")} (${handwritten.toLocaleString("en")} handwritten) ` +
-    `on ${annotated.length.toLocaleString("en")} of ${counted(collection.pages.length, "page")}` +
-    (collection.unread.length ? ` read, ${collection.unread.length.toLocaleString("en")} not read` : "") +
-    (marks ? `; ${counted(marks, "pen mark")} on ${counted(marked.length, "page")}` : "");
-  return html("section", {},
-    html("p", { class: "summary" }, summary, html("label", {}, filter, "only pages with notes or marks")),
-    omissions(`${counted(collection.unread.length, "page")} could not be read`,
-      collection.unread.map(([name, cause]) => `${name}: ${cause}`), true),
-    omissions(`${counted(collection.skipped.length, "file")} skipped`, collection.skipped, false),
-    html("div", { class: "cards" }, cards));
+function rememberScroll() {
+  if (shownAddress !== null) remember(`scroll ${shownAddress}`, scrollY);
 }
 
-function omissions(title, entries, isOpen) {
-  if (!entries.length) return [];
-  return html("details", { class: "summary omissions", ...(isOpen && entries.length < 20 ? { open: "" } : {}) },
-    html("summary", {}, title), html("ul", {}, entries.map((entry) => html("li", {}, entry))));
+function route() {
+  const own = ++visit,
+    { view, parts, only } = address(),
+    main = document.querySelector("main");
+  rememberScroll();
+  tell();
+  shownAddress = pageView = null;
+  byId("filter").value = only;
+  byId("home").href = addressOf(["pages"]);
+  // False if the reader has gone elsewhere meanwhile.
+  function place(content, title) {
+    if (own !== visit) return false;
+    const key = main.contains(document.activeElement) && document.activeElement.getAttribute("aria-keyshortcuts");
+    main.replaceChildren(content);
+    if (key) keyed(key)?.focus();
+    document.title = title ? `${title} · ${book.title}` : book.title;
+    document.body.dataset.view = view;
+    shownAddress = addressOf([view, ...parts]);
+    scrollTo(0, recall(`scroll ${shownAddress}`, 0));
+    return true;
+  }
+  (Object.hasOwn(views, view) ? views[view] : views.pages)(place, ...parts);
 }
 
-async function route() {
-  const address = location.hash, [name, ...details] = address.slice(1).split("/").map(decodeURIComponent);
-  const view = await ({ page: pageView, search: searchView, correct: correctionView }[name] ?? overview)(...details);
-  if (address !== location.hash) return;
-  if (name === "search" && document.activeElement.id !== "query") document.getElementById("query").value = details[0];
-  document.querySelector("main").replaceChildren(view);
-  view.querySelector("[autofocus]")?.focus();
-  showCorrectionCount();
+const keyed = (key) =>
+  [...document.querySelectorAll("[aria-keyshortcuts]")].find((own) => own.getAttribute("aria-keyshortcuts") === key);
+
+function pressKey(event) {
+  const isTyping = event.target.matches("textarea, select, input:not([type=checkbox])");
+  if (isTyping || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+  const step = ARROWS[event.key];
+  if (event.key === "/") byId("query").select();
+  else if (pageView && step && event.shiftKey)
+    pageView.scan.moveBy(...step.map((by, k) => (by * pageView.scan.box[2 + k]) / 5));
+  else if (pageView && step?.[1]) pageView.step(step[1]);
+  else if (keyed(event.key)) keyed(event.key).click();
+  else return;
+  event.preventDefault();
 }
 
-function receiveCollection(data) {
-  collection = data;
-  const query = document.getElementById("query");
-  document.title = document.getElementById("title").textContent = collection.title;
-  document.getElementById("save").onclick = saveCorrections;
-  query.oninput = query.onsearch = () => {
-    const address = query.value.trim() ? `#search/${encodeURIComponent(query.value)}` : "#";
-    if (location.hash.startsWith("#search")) location.replace(address);
-    else location.assign(address);
-  };
-  document.onkeydown = (event) => {
-    if (event.target.matches("input:not([type=checkbox])") || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (event.key === "/") { event.preventDefault(); query.select(); }
-    [...document.querySelectorAll("[data-key]")].find((button) => button.dataset.key === event.key)?.click();
-  };
-  window.onhashchange = route;
+function wireHeader() {
+  const query = byId("query"),
+    chooser = byId("filter");
+  function searchFor() {
+    const target = addressOf(query.value.trim() ? ["search", query.value] : ["pages"]);
+    if (address().view === "search") location.replace(target);
+    else location.assign(target);
+  }
+  byId("title").textContent = byId("home").title = book.title;
+  byId("home").setAttribute("aria-label", `All pages of ${book.title}`);
+  query.addEventListener("input", searchFor);
+  query.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter") return;
+    if (address().view === "search") document.querySelector(".named[open] .card, .hit")?.focus();
+    else searchFor();
+    event.preventDefault();
+  });
+  chooser.append(...Object.entries(FILTERS).map(([value, own]) => html("option", { value }, own.name)));
+  chooser.addEventListener("change", () =>
+    location.replace(addressOf([address().view, ...address().parts], chooser.value)),
+  );
+}
+
+async function start() {
+  try {
+    Object.assign(book, await load("collection.js"));
+  } catch (error) {
+    document.querySelector("main").replaceChildren(failure(error, start));
+    return;
+  }
+  Object.assign(layers, recall("layers", {}));
+  history.scrollRestoration = "manual";
+  wireHeader();
+  addEventListener("keydown", pressKey);
+  addEventListener("hashchange", route);
+  addEventListener("pagehide", rememberScroll);
+  dispatchEvent(new Event("bookopened"));
   route();
+  // A search that finds the text missing will say so.
+  setTimeout(() => prepareSearch().catch(() => {}), 200);
 }
+
+addEventListener("DOMContentLoaded", start);

@@ -1,119 +1,167 @@
-// One page: the scan with zoom and overlays, and its notes and pen marks beside it.
+// One page: the scan with its outlines, and the text beside it.
 "use strict";
 
-const layers = { note: true, mark: true, line: false, word: false };
+// Where the editor steps in.
+const hooks = {
+  lineText: (page, item) => lineText(item.line),
+  opened() {},
+  selected() {},
+};
 
-const awaitedPages = new Map();
+const layers = { notes: true, marks: true, lines: false, words: false, "line images": false };
 
-// A page from disk cannot be fetched, but it can run as a script that calls this.
-function receivePage(page) {
-  awaitedPages.get(page.key)?.(page);
-  awaitedPages.delete(page.key);
+let pageView = null; // the one that is shown
+
+// It goes by the address, so it also works while a page loads, or if it has failed to.
+function turnPage(step) {
+  const { pages } = book,
+    isListed = filter().page;
+  let next = pages.findIndex((page) => page.key === address().parts[0]) + step;
+  while (pages[next] && !isListed(pages[next])) next += step;
+  if (pages[next]) location.hash = addressOf(["page", pages[next].key]);
 }
 
-function loadPage(key) {
-  return new Promise((resolve, reject) => {
-    awaitedPages.set(key, resolve);
-    const script = html("script", { src: `pages/${key}.js`, onload: () => script.remove(), onerror: reject });
-    document.head.append(script);
-  });
-}
+const pageTurner = (entry) =>
+  html(
+    "div",
+    { class: "turner" },
+    button("‹", () => turnPage(-1), "ArrowLeft", "Previous page"),
+    html("h1", {}, pageName(entry.label)),
+    button("›", () => turnPage(1), "ArrowRight", "Next page"),
+  );
 
-function zoomable(picture, whole) {
-  let box;
-  const show = (next) => picture.setAttribute("viewBox", (box = next).join(" "));
-  const pointAt = (event) => new DOMPoint(event.clientX, event.clientY).matrixTransform(picture.getScreenCTM().inverse());
-  function zoom(factor, { x, y } = { x: box[0] + box[2] / 2, y: box[1] + box[3] / 2 }) {
-    const scale = Math.min(Math.max(1 / factor, whole[2] / 50 / box[2]), 2 * whole[2] / box[2]);
-    show([x + (box[0] - x) * scale, y + (box[1] - y) * scale, box[2] * scale, box[3] * scale]);
+class PageView {
+  constructor(entry, page) {
+    this.scan = new ScanView(page, (shape) => this.tapped(shape));
+    this.scan.picture.addEventListener("error", () => tell(`The picture of ${entry.label} could not be loaded.`));
+    this.text = html("div", { class: "transcript", role: "region", "aria-label": "The text" });
+    this.node = html("section", { class: "page" });
+    this.tools = html(
+      "nav",
+      { "aria-label": "Page" },
+      pageTurner(entry),
+      button("−", () => this.scan.zoom(1 / 1.5), "-", "Zoom out"),
+      button("+", () => this.scan.zoom(1.5), "+", "Zoom in"),
+      button("Fit", () => this.scan.show(this.scan.whole), "0"),
+      html(
+        "details",
+        { class: "menu" },
+        html("summary", {}, "Show"),
+        html(
+          "div",
+          {},
+          Object.keys(layers).map((layer) => this.layerSwitch(layer)),
+        ),
+      ),
+    );
+    this.node.append(this.tools, this.scan.node, this.text);
+    this.show(page);
   }
-  let grabbed;
-  picture.onwheel = (event) => { event.preventDefault(); zoom(event.deltaY < 0 ? 1.25 : 0.8, pointAt(event)); };
-  picture.onpointerdown = (event) => { grabbed = pointAt(event); };
-  picture.onpointermove = (event) => {
-    if (!event.buttons || !grabbed) return;
-    const now = pointAt(event);
-    show([box[0] + grabbed.x - now.x, box[1] + grabbed.y - now.y, box[2], box[3]]);
-  };
-  show(whole);
-  return { show, zoom };
-}
 
-// The outlines of the words at `places`; or of their lines, where a correction has changed the number of words.
-function hitOutlines(page, note, places) {
-  return places.split(",").filter(Boolean).map((place) => {
-    const [row, column] = place.split("."), line = note.lines[row];
-    if (!line) return note.outline;
-    return line.words.length === wordsOf(textOf(page, line)).length ? line.words[column] : line.outline;
-  });
-}
-
-function noteCard(page, note, number, select) {
-  const readings = note.lines.map((line) => {
-    const corrected = correctionOf(page, line);
-    const address = `#correct/${page.key}/${encodeURIComponent(line.id)}`;
-    return html("a", { href: address, title: "Correct this line", class: corrected === null ? "" : "checked" },
-      (corrected ?? line.text) ? corrected ?? withDoubts(line) : "…");
-  });
-  return html("article", {},
-    html("p", { class: "quiet" }, [note.kind, percent(note.confidence)].filter(Boolean).join(" · ")),
-    html("img", { src: cropAddress(page, number), alt: "The note on the scan", onclick: () => select(number) }),
-    html("div", { class: "reading" }, readings.length ? readings : note.text),
-    note.passage ? html("blockquote", {}, note.passage) : []);
-}
-
-// The crop is a view of the page's own picture, wide enough for the words that are marked.
-function markCard(page, mark, turn, onclick) {
-  const [width, height] = page.size, box = widened(boxOf([mark.outline, ...mark.words].join(" "), turn), 0.01 * height);
-  return html("article", {},
-    html("p", { class: "quiet" }, "pen mark"),
-    svg("svg", { class: "mark-crop", viewBox: box.join(" "), role: "img", "aria-label": "The mark on the scan", onclick },
-      svg("image", { href: `pages/${page.key}.jpg`, width, height, preserveAspectRatio: "none", transform: turn })),
-    mark.passage ? html("blockquote", {}, mark.passage) : []);
-}
-
-async function pageView(key, selected, places = "") {
-  const index = collection.pages.findIndex((page) => page.key === key);
-  if (index < 0) return html("p", { class: "summary" }, "There is no such page.");
-  const page = await loadPage(key), [width, height] = page.size, turn = new DOMMatrix().rotate(page.angle);
-  const lines = [...page.notes, ...page.body].flatMap((region) => region.lines);
-  const shapes = (kind, outlines) => outlines.map((points) => svg("polygon", { class: kind, points }));
-  const marks = page.marks ?? [], traces = [...page.notes, ...marks];
-  const traceShapes = [
-    ...shapes("note", page.notes.map((note) => note.outline)), ...shapes("mark", marks.map((mark) => mark.outline))];
-  const picture = svg("svg", { class: "scan" }, svg("g", { transform: turn },
-    svg("image", { href: `pages/${key}.jpg`, width, height, preserveAspectRatio: "none" }),
-    shapes("word", lines.flatMap((line) => line.words)), shapes("line", lines.map((line) => line.outline)), traceShapes,
-    shapes("found", page.notes[selected] ? hitOutlines(page, page.notes[selected], places) : [])));
-  const whole = boxOf(`0,0 ${width},0 ${width},${height} 0,${height}`, turn), view = zoomable(picture, whole);
-
-  function select(number, zooms = true) {
-    cards.forEach((card, k) => card.classList.toggle("selected", k === number));
-    cards[number].scrollIntoView({ block: "nearest" });
-    if (zooms) view.show(widened(boxOf(traces[number].outline, turn), 0.12 * height));
+  layerSwitch(layer) {
+    const apply = () => this.node.classList.toggle(`with-${layer.replace(" ", "-")}`, layers[layer]);
+    const box = html("input", { type: "checkbox", checked: apply() });
+    box.addEventListener("change", () => {
+      layers[layer] = box.checked;
+      remember("layers", layers);
+      apply();
+    });
+    return html("label", {}, box, layer);
   }
-  const cards = [
-    ...page.notes.map((note, number) => noteCard(page, note, number, select)),
-    ...marks.map((mark, number) => markCard(page, mark, turn, () => select(page.notes.length + number)))];
-  traceShapes.forEach((shape, number) => { shape.onclick = () => select(number, false); });
-  if (cards[selected]) requestAnimationFrame(() => select(Number(selected)));
 
-  const switches = Object.keys(layers).map((layer) => {
-    const apply = () => picture.classList.toggle(`with-${layer}s`, layers[layer]);
-    const box = html("input", { type: "checkbox", onchange: () => { layers[layer] = box.checked; apply(); } });
-    box.checked = apply();
-    return html("label", {}, box, `${layer}s`);
-  });
-  const button = (text, shortcut, onclick) => html("button", { "data-key": shortcut, title: shortcut, onclick }, text);
-  const turnTo = (step) => () => {
-    let next = index + step;
-    while (collection.pages[next] && !isListed(collection.pages[next])) next += step;
-    if (collection.pages[next]) location.hash = `page/${collection.pages[next].key}`;
-  };
-  const tools = html("nav", {},
-    button("‹", "ArrowLeft", turnTo(-1)), html("strong", {}, collection.pages[index].label), button("›", "ArrowRight", turnTo(1)),
-    button("−", "-", () => view.zoom(1 / 1.5)), button("+", "+", () => view.zoom(1.5)), button("Fit", "0", () => view.show(whole)),
-    switches);
-  return html("section", { class: "page" }, tools, picture,
-    html("aside", {}, cards.length ? cards : html("p", { class: "summary" }, "No note was found on this page.")));
+  show(page) {
+    const { scrollTop } = this.text,
+      shape = (kind, points) => svg("polygon", { class: kind, points });
+    this.page = page;
+    this.items = itemsOf(page);
+    this.selected = null;
+    for (const item of this.items) {
+      item.shape = shape(
+        item.line ? "line" : item.mark ? "mark" : item.region.isNote ? "note" : "block",
+        item.own.outline,
+      );
+    }
+    // What is drawn later can be tapped first.
+    const height = (item) => (item.mark ? 4 : 2 * item.region.isNote + Boolean(item.line));
+    this.scan.shapes.replaceChildren(
+      svg(
+        "g",
+        {},
+        this.items.flatMap((item) => item.line?.words ?? []).map((word) => shape("word", word)),
+      ),
+      svg(
+        "g",
+        {},
+        [...this.items].sort((one, other) => height(one) - height(other)).map((item) => item.shape),
+      ),
+    );
+    this.text.replaceChildren(...transcriptOf(page, this.items, (item) => this.select(item, { zooms: !item.line })));
+    this.text.scrollTop = scrollTop;
+  }
+
+  tapped(shape) {
+    const item = this.items.find((own) => own.shape === shape);
+    if (item) this.select(item);
+  }
+
+  select(item, { zooms = false, block = "nearest", keepsAddress = false } = {}) {
+    for (const [own, isOn] of [
+      [this.selected, false],
+      [item, true],
+    ]) {
+      const home = own?.line && own.region.isNote && this.items.find((other) => other.own === own.region);
+      for (const part of [own, home].filter(Boolean)) {
+        part.node.classList.toggle("selected", isOn);
+        part.shape.classList.toggle("selected", isOn);
+      }
+    }
+    this.selected = item;
+    if (!keepsAddress) history.replaceState(null, "", addressOf(["page", this.page.key, ...(item?.parts ?? [])]));
+    if (item) {
+      // Of a card that is higher than the window, the start matters.
+      const isHigh = item.node.offsetHeight > this.text.clientHeight;
+      (isHigh ? item.node.firstChild : item.node).scrollIntoView({ block: isHigh ? "start" : block });
+      this.scan[zooms ? "zoomTo" : "reveal"](zooms && item.region?.isNote ? item.region.outline : item.own.outline);
+    }
+    hooks.selected(this);
+  }
+
+  step(by) {
+    const item = this.items[this.items.indexOf(this.selected) + by];
+    if (!item) return;
+    this.select(item);
+    (item.line ? Object.assign(item.node, { tabIndex: -1 }) : item.node.querySelector("button")).focus({
+      preventScroll: true,
+    });
+  }
+
+  // `found` are words as "row.column". A line whose words have no outlines of their own is marked as a whole.
+  open(region, row, found = "") {
+    const named = (parts) => this.items.find((own) => own.parts.join("/") === parts.join("/"));
+    const item = named([region, row]) ?? named([region]);
+    if (item) this.select(item, { zooms: true, block: "center", keepsAddress: true });
+    else if (region) tell("What this link points at is no longer on the page.");
+    for (const [place, column] of found.split(",").map((pair) => pair.split("."))) {
+      const line = item?.region?.lines[Number.parseInt(place)];
+      const points = line && (line.words.length === wordsOf(line.text).length ? line.words[column] : line.outline);
+      if (points) this.scan.shapes.append(svg("polygon", { class: "found", points }));
+    }
+  }
+}
+
+async function openPage(place, key, ...selection) {
+  const entry = book.entry(key);
+  if (!entry) return place(html("p", { class: "summary" }, "There is no such page."));
+  const bare = (content) =>
+    html("section", { class: "page" }, html("nav", { "aria-label": "Page" }, pageTurner(entry)), content);
+  place(bare(html("p", { class: "summary waiting", role: "status" }, "Loading…")), entry.label);
+  try {
+    const view = new PageView(entry, await book.page(key));
+    if (!place(view.node, entry.label)) return;
+    pageView = view;
+    hooks.opened(view);
+    view.open(...selection);
+  } catch (error) {
+    place(bare(failure(error, route)), entry.label);
+  }
 }

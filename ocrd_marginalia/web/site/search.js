@@ -1,82 +1,148 @@
-// Search that tolerates reading errors. Spaces, case, marks and the spelling of u and i are ignored.
+// Search over the main text, the notes and the page names.
 "use strict";
 
-const MOST_HITS = 100;
+const HITS_AT_ONCE = 50;
+const indexes = new Map(); // by the key of a page
+let texts = null,
+  awaitedTexts = null;
 
-const LETTERS = { "ſ": "s", "ß": "ss", "ꝛ": "r", v: "u", j: "i" };
-
-const folded = (text) =>
-  text.toLowerCase().normalize("NFKD").replace(/[^\p{L}\p{N}]/gu, "").replace(/[ſßꝛvj]/g, (letter) => LETTERS[letter]);
-
-const wordsOf = (text) => text.split(/\s+/).filter(Boolean);
-
-const searchable = new Map(); // by a note's text, which a correction changes
-
-function lettersOf(text) {
-  if (!searchable.has(text)) searchable.set(text, folded(text));
-  return searchable.get(text);
+function loadTexts() {
+  awaitedTexts ??= load("texts.js").then(
+    (data) => {
+      texts = data;
+    },
+    (error) => {
+      awaitedTexts = null;
+      throw error;
+    },
+  );
+  return awaitedTexts;
 }
 
-// The fewest edits that turn `term` into some stretch of `text`, and that stretch (Sellers 1980).
-function bestMatch(term, text) {
-  const costs = Array.from({ length: term.length + 1 }, (_, row) => row);
-  const starts = new Array(term.length + 1).fill(0);
-  let best = { errors: term.length, start: 0, end: 0 };
-  for (let column = 0; column < text.length && best.errors; column++) {
-    let diagonal = 0, diagonalStart = column;
-    starts[0] = column + 1;
-    for (let row = 1; row <= term.length; row++) {
-      let cost = diagonal + (term.charCodeAt(row - 1) === text.charCodeAt(column) ? 0 : 1), start = diagonalStart;
-      diagonal = costs[row];
-      diagonalStart = starts[row];
-      if (diagonal + 1 < cost) { cost = diagonal + 1; start = diagonalStart; }
-      if (costs[row - 1] + 1 < cost) { cost = costs[row - 1] + 1; start = starts[row - 1]; }
-      costs[row] = cost;
-      starts[row] = start;
-    }
-    if (costs[term.length] < best.errors) best = { errors: costs[term.length], start: starts[term.length], end: column + 1 };
-  }
-  return best;
+function indexFor(key) {
+  if (!indexes.has(key)) indexes.set(key, indexOf(texts[key] ?? []));
+  return indexes.get(key);
 }
 
-const linesOf = (page, note) =>
-  note.lines.some((line) => textOf(page, line)) ? note.lines.map((line) => textOf(page, line)) : [note.text];
-
-// A note is a hit if it has every word of the query, each with at most one error in four letters.
-function search(query) {
-  const terms = wordsOf(query).map(folded).filter(Boolean), hits = [];
-  for (const page of terms.length ? collection.pages : []) {
-    page.notes.forEach((note, number) => {
-      const letters = lettersOf(linesOf(page, note).join(" "));
-      const matches = terms.map((term) => bestMatch(term, letters));
-      if (matches.every((match, k) => match.errors <= terms[k].length / 4)) {
-        hits.push({ page, note, number, matches, errors: matches.reduce((sum, match) => sum + match.errors, 0) });
-      }
+// In short spells, so that the first search need not wait and nothing else has to.
+async function prepareSearch() {
+  await loadTexts();
+  let since = performance.now();
+  for (const page of book.pages) {
+    indexFor(page.key);
+    if (performance.now() - since < 12) continue;
+    await new Promise((resolve) => {
+      setTimeout(resolve);
     });
+    since = performance.now();
   }
-  return hits.sort((a, b) => a.errors - b.errors);
+  performance.mark("search prepared");
 }
 
-// Each word of the note, with its place as "line.word" and whether a match touches it.
-function markedWords({ page, note, matches }) {
-  let end = 0;
-  return linesOf(page, note).flatMap((line, row) => wordsOf(line).map((text, column) => {
-    const start = end;
-    end += folded(text).length;
-    return { text, place: `${row}.${column}`, isHit: matches.some((match) => match.start < end && match.end > start) };
-  }));
+function search(query) {
+  const terms = termsOf(query),
+    wanted = filter(),
+    hits = [];
+  for (const page of terms.length ? book.pages.filter(wanted.page) : []) {
+    for (const hit of hitsIn(indexFor(page.key), terms, wanted.line)) hits.push(Object.assign(hit, { page }));
+  }
+  return hits.sort((one, other) => one.cost - other.cost);
 }
 
-function searchView(query) {
-  const hits = search(query);
-  const rows = hits.slice(0, MOST_HITS).map((hit) => {
-    const words = markedWords(hit), places = words.filter((word) => word.isHit).map((word) => word.place);
-    return html("a", { class: "hit", href: `#page/${hit.page.key}/${hit.number}/${places}` },
-      html("img", { src: cropAddress(hit.page, hit.number), loading: "lazy", alt: "" }),
-      html("div", {},
-        html("p", { class: "quiet" }, hit.page.label, hit.errors ? ` · differs by ${counted(hit.errors, "letter")}` : ""),
-        html("p", { class: "reading" }, words.map((word) => [word.isHit ? html("mark", {}, word.text) : word.text, " "]))));
+// A hit gets its picture when it comes into view.
+const awaitedCrops = new IntersectionObserver((entries) => {
+  for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
+    awaitedCrops.unobserve(target);
+    const { page, text, row } = target.hit;
+    book.page(page.key).then(
+      (data) => {
+        const region = data.regions.find((own) => own.id === text.id),
+          line = region?.lines[row];
+        if (line) target.append(lineCrop(data, line));
+      },
+      () => {
+        /* the hit is of use without it, and its page will say what is wrong */
+      },
+    );
+  }
+});
+
+function hitRow(hit) {
+  const lines = markedLines(hit),
+    errors = hit.matches.reduce((sum, match) => sum + match.errors, 0);
+  const found = lines.flatMap(({ row, words }) =>
+    words.flatMap((word, column) => (word.isHit ? `${row}.${column}` : [])),
+  );
+  const frame = Object.assign(html("div", { class: "hit-crop" }), { hit });
+  awaitedCrops.observe(frame);
+  return html(
+    "a",
+    { class: "hit", href: addressOf(["page", hit.page.key, hit.text.id, hit.row, found.join(",")]) },
+    html(
+      "p",
+      { class: "quiet" },
+      hit.page.label,
+      " · ",
+      kindName(hit.text.kind || "paragraph"),
+      errors ? ` · differs by ${counted(errors, "letter")}` : "",
+    ),
+    frame,
+    html(
+      "p",
+      { class: "reading", dir: "auto" },
+      lines.flatMap((line) => line.words).map((word) => [word.isHit ? html("mark", {}, word.text) : word.text, " "]),
+    ),
+  );
+}
+
+function pagesNamed(query) {
+  const parts = wordsOf(query.toLowerCase());
+  return book.pages
+    .filter(filter().page)
+    .filter((page) => parts.every((part) => page.label.toLowerCase().includes(part)));
+}
+
+function resultsOf(query) {
+  const hits = search(query),
+    named = pagesNamed(query),
+    list = html("div"),
+    name = `hits ${location.hash}`;
+  const more = button("Show more", () => {
+    const first = list.children.length;
+    showUpTo(first + HITS_AT_ONCE);
+    remember(name, list.children.length);
+    list.children[first].focus();
   });
-  const more = hits.length > MOST_HITS ? `; these are the best ${MOST_HITS}` : "";
-  return html("section", { class: "hits" }, html("p", { class: "summary" }, `${counted(hits.length, "note")} found${more}`), rows);
+  function showUpTo(count) {
+    list.append(...hits.slice(list.children.length, count).map(hitRow));
+    more.hidden = count >= hits.length;
+  }
+  awaitedCrops.disconnect();
+  showUpTo(recall(name, HITS_AT_ONCE));
+  // Pages with the name must not push the passages out of sight.
+  const pages = html(
+    "details",
+    { class: "named", open: named.length <= 12 || !hits.length },
+    html("summary", { class: "summary" }, `${counted(named.length, "page")} of that name`),
+    pageCards(named),
+  );
+  return html(
+    "section",
+    { class: "hits" },
+    named.length ? pages : [],
+    html("h1", { class: "summary totals", role: "status" }, `${counted(hits.length, "passage")} found`),
+    list,
+    html("p", { class: "summary" }, more),
+  );
+}
+
+async function openSearch(place, query = "") {
+  if (document.activeElement !== byId("query")) byId("query").value = query;
+  if (!texts) place(html("p", { class: "summary waiting", role: "status" }, "Loading the text…"));
+  try {
+    await loadTexts();
+    if (address().parts[0] === query) place(resultsOf(query), query);
+  } catch (error) {
+    place(failure(error, route));
+  }
 }
