@@ -77,20 +77,26 @@ def index(site="result/report"):
     return read_script(Path(site, "collection.js"))
 
 
+def shown_note(site="result/report"):
+    """The lines of the first note, as the search has them."""
+    texts = read_script(Path(site, "texts.js"))[index(site)["pages"][0]["key"]]
+    return next(text["lines"] for text in texts if text["kind"])
+
+
 def truth_lines(*source):
     return json.loads(invoke(htrmix, "eval", *source, "--model", "print", "--json").stdout)["lines"]
 
 
 def test_a_correction_shows_everywhere_for_the_whole_book():
     correct()
-    assert MINE in text() and index()["pages"][0]["notes"][0]["text"].startswith(MINE)
+    assert MINE in text() and shown_note()[0] == MINE
     for group in "OCR-D-OCR", "OCR-D-GT":
         for name in "a.csv", "a.jsonl", "a.xml", "a.json":
             invoke(marginalia, "export", "-m", "result", "-I", group, "-o", name)
             assert all(part in Path(name).read_text(encoding="utf-8") for part in (MINE, "folio-12r", "folio-12v"))
         invoke(marginalia, "report", "-m", "result", "-I", group, "-o", "site")
         assert [own["label"] for own in index("site")["pages"]] == ["folio-12r", "folio-12v"]
-        assert index("site")["pages"][0]["notes"][0]["text"].startswith(MINE)
+        assert shown_note("site")[0] == MINE
     assert 'LABEL="folio-12r"' in Path("result/mets.xml").read_text(encoding="utf-8")
 
 

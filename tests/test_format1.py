@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import requests
 from format1.weights import write_weights
-from helpers import assert_valid, cer, invoke, small_scan, snapshot
+from helpers import assert_valid, cer, invoke, points, small_scan, snapshot
 
 from ocrd_htrcore.imaging.lineformat import LinePlace
 from ocrd_htrmix.catalog import finding as catalog
@@ -16,6 +17,9 @@ from ocrd_htrmix.catalog.options import Options
 from ocrd_htrmix.cli import main as htrmix
 from ocrd_marginalia.book.book import Book
 from ocrd_marginalia.cli import main as marginalia
+from ocrd_marginalia.editing.reading import Models
+from ocrd_marginalia.editing.server import Editor
+from ocrd_marginalia.web.content import key_of
 
 STORED = Path(__file__).with_name("format1")
 
@@ -63,3 +67,18 @@ def test_a_corrections_file_is_taken_and_a_new_run_keeps_it(result):
     assert [note.text for note in book.read("P_0001").notes] == ["Nota bene!\nlire ẽcore"]
     assert json.loads(invoke(htrmix, "eval", "-m", result, "-I", "OCR-D-GT", "--json").stdout)["lines"] == 2
     assert_valid(result / "OCR-D-OCR")
+
+
+def test_the_editor_opens_a_workspace_whole_and_adds_to_its_corrections(result):
+    before = Book.open(result, "OCR-D-OCR").read("P_0001")
+    line = before.regions[0].lines[0]
+    editor = Editor(Book.open(result, "OCR-D-OCR"), "OCR-D-GT", 0, Models("auto", "auto", "cpu"))
+    with editor.serving():
+        assert "folio-12v" in requests.get(f"{editor.address}collection.js").text
+        target = {"id": line.id, "outline": points(line.outline), "isLine": True}
+        request = {"action": "check", "target": target, "text": "mine"}
+        requests.post(f"{editor.address}pages/{key_of('P_0001')}", json=request).raise_for_status()
+    book = Book.open(result, "OCR-D-OCR")
+    assert book.read("P_0001").text == before.text.replace(line.text, "mine") and "Nota bene!" in before.text
+    assert book.names == {"P_0001": "folio-12r", "P_0002": "folio-12v"}
+    assert_valid(result / "OCR-D-GT")

@@ -49,7 +49,7 @@ def box_at(column, row, shift=0):
 
 def cell_of(outline):
     left, top, *_ = bounds(outline)
-    return left // WIDTH, top // 50
+    return int(left // WIDTH), int(top // 50)
 
 
 class QuickChain(Chain):
@@ -98,7 +98,8 @@ class Scholar(RuleBasedStateMachine):
         super().__init__()
         self.home = Path(tempfile.mkdtemp())
         self.result, self.scans, self.checked, self.typed = self.home / "result", 0, {}, 0
-        self.drawn, self.deleted, self.history, self.chain = {}, set(), [], QuickChain(self.home / "model")
+        self.drawn, self.deleted, self.touched, self.history = {}, set(), set(), []
+        self.chain = QuickChain(self.home / "model")
         self.add_scan()
         self.change_model(0)
         self.run()
@@ -142,14 +143,13 @@ class Scholar(RuleBasedStateMachine):
         assert len(book.pages) == self.scans
         for page in map(book.read, book.pages):
             assert (self.result / f"text/{page.name}.txt").read_text() == page.text
+        others = [line for place, (*_, line) in self.lines() if place not in self.touched]
+        assert {line.text for line in others if not line.is_checked} <= {f"read {self.chain.shift()}"}
 
     @rule(shift=st.integers(0, ROWS))
     def run_another_model(self, shift):
-        is_other = all(f">read {shift}<" not in file.read_text() for file in self.result.glob("OCR-D-*/*.xml"))
         self.change_model(shift)
         self.run()
-        unchecked = {line.text for place, (*_, line) in self.lines() if not line.is_checked and place not in self.drawn}
-        assert not is_other or unchecked <= {f"read {shift}"}
 
     @rule(writes=st.integers(0, 12))
     def kill_a_run(self, writes):
@@ -175,19 +175,17 @@ class Scholar(RuleBasedStateMachine):
     @rule(data=st.data(), writes=st.sampled_from([0, 1, 99, 99]))
     def correct(self, data, writes):
         place, book, page, _, line = self.some_line(data)
-        may_yield = not line.is_checked or line.text.startswith("typed")
+        # A file replaces only what an older file put there, and an undo in the editor makes that newer.
+        is_newer = line.is_checked and not line.text.startswith("typed")
+        may_be_newer = is_newer or (line.is_checked and place in self.touched)
         file = write_corrections(self.home / "corrections.json", page, {line: f"typed {self.typed}"})
         with self.killed_after(writes):
-            assert take_corrections(file, book, "OCR-D-GT").written or not may_yield or self.is_restored(place)
+            assert take_corrections(file, book, "OCR-D-GT").written or may_be_newer
         if writes and dict(self.lines())[place][-1].text == f"typed {self.typed}":
-            assert may_yield
+            assert not is_newer
             self.checked[place], self.history = f"typed {self.typed}", []
         else:
-            assert not writes or not may_yield or self.is_restored(place)
-
-    def is_restored(self, place):
-        """A text that the editor has touched is newer than any file."""
-        return place in vars(self).setdefault("touched", set())
+            assert not writes or may_be_newer
 
     @precondition(lambda self: self.checked)
     @rule(data=st.data())
@@ -213,7 +211,7 @@ class Scholar(RuleBasedStateMachine):
         before = copy.deepcopy((self.checked, self.drawn, self.deleted))
         if change := self.send(page, request):
             self.history.append((page, change, before))
-        vars(self).setdefault("touched", set()).add(place)
+        self.touched.add(place)
         yield
 
     @rule(data=st.data())

@@ -105,8 +105,13 @@ def check_name(line: TextLineType) -> str:
 
 def edits_on(page: PageType) -> list[str]:
     """The names of all checks, drawings and removals."""
-    times = [*map(drawn_at, _drawable(page)), *(removal.time for removal in removals_on(page))]
-    return [*map(edit_name, filter(None, times)), *filter(None, map(check_name, lines_in(page)))]
+    times = [*(drawn_at(region) for region, _ in regions_in(page)), *(removal.time for removal in removals_on(page))]
+    return [*map(edit_name, filter(None, times)), *edits_of_lines(page)]
+
+
+def edits_of_lines(page: PageType) -> list[str]:
+    lines = lines_in(page)
+    return [*map(edit_name, filter(None, map(drawn_at, lines))), *filter(None, map(check_name, lines))]
 
 
 def withdraw_missing(page: PageType, before: list[str]) -> None:
@@ -116,7 +121,7 @@ def withdraw_missing(page: PageType, before: list[str]) -> None:
         if name in missing:
             missing.remove(name)
     set_withdrawn(page, withdrawn := withdrawn_on(page) | set(missing))
-    for element in _drawable(page):
+    for element in *(region for region, _ in regions_in(page)), *lines_in(page):
         if drawn_at(element) and edit_name(drawn_at(element)) in withdrawn:
             mark_drawn(element)
     for line in lines_in(page):
@@ -125,10 +130,6 @@ def withdraw_missing(page: PageType, before: list[str]) -> None:
     set_removals(
         page, [replace(own, time=now()) if edit_name(own.time) in withdrawn else own for own in removals_on(page)]
     )
-
-
-def _drawable(page: PageType) -> list[Any]:
-    return [*(region for region, _ in regions_in(page)), *lines_in(page)]
 
 
 def _attributes(page: PageType) -> list[UserAttributeType]:

@@ -32,6 +32,7 @@ from .edits import (
     drawn_at,
     edit_name,
     edited_at,
+    edits_of_lines,
     forget_drawn,
     removals_on,
     set_removals,
@@ -67,8 +68,11 @@ def graft_checked(source: PageType, target: PageType) -> list[TextLineType]:
             found = [line for line in getattr(region, "TextLine", []) if not edited_at(line)]
             outdated += cut + add_found_lines(found, own, target)
     orphans += apply_removals(target)
+    rivals = {*edits_of_lines(source), *edits_of_lines(target)}
     outdated += _graft_lines([pair for pair in placed_lines(source) if edited_at(pair[1])], target)
     _graft_lines(orphans, target)
+    # An edit that has lost to a later one must not come back when that is withdrawn.
+    set_withdrawn(target, withdrawn | rivals.difference(edits_of_lines(target)))
     present = {id(line) for _, line in placed_lines(target)}
     return [line for line in outdated if id(line) in present and not is_checked(line)]
 

@@ -94,7 +94,7 @@ class BoxTool {
     this.show(this.former);
   }
 
-  // An arrow moves it; with Shift, its right or lower edge only. The first one puts a new box in the middle of the view.
+  // An arrow moves it; with Shift, its right or lower edge only. The first puts a new box in the view's middle.
   nudge(x, y, resizes) {
     const step = KEY_STEP * this.pixel(),
       middle = this.scan.middle();

@@ -1,4 +1,4 @@
-// Text that is typed but not yet in the workspace. The browser's storage has it meanwhile, in case the tab or the server goes.
+// Text that is typed but not yet in the workspace. The browser stores it, in case the tab or the server goes.
 "use strict";
 
 const TYPING_PAUSE = 400; // ms, after which a draft is sent

@@ -85,7 +85,10 @@ async function hearNews() {
 async function takeNews(news) {
   const keys = Object.keys(news.pages);
   showAdapting(news.adapting);
-  if (keys.some((key) => !book.entry(key))) Object.assign(book, await load("collection.js"));
+  if (keys.some((key) => !book.entry(key))) {
+    Object.assign(book, await load("collection.js"));
+    if (address().view === "pages") route();
+  }
   if (keys.length) await loadTexts();
   for (const key of keys) {
     Object.assign(book.entry(key) ?? {}, news.pages[key].counts);

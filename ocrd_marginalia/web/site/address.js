@@ -21,7 +21,7 @@ const addressOf = (parts, only = address().only) =>
 
 const filter = () => FILTERS[address().only];
 
-// What lasts as long as the tab, even across reloads. A browser may forbid that, and it is then only a convenience less.
+// What lasts as long as the tab, even across reloads. A browser may forbid that, which costs only a convenience.
 function recall(name, otherwise) {
   try {
     return JSON.parse(sessionStorage.getItem(`${location.pathname} ${name}`)) ?? otherwise;

@@ -73,7 +73,7 @@ function scanLetters({ places, length }, letters, found) {
   }
 }
 
-// By the number of a line, the best match that starts in it. Its cost counts errors, and then whether it is a whole word.
+// By the number of a line, the best match that starts in it. Its cost counts errors, then whether it is a whole word.
 function matchesIn(index, patterns) {
   const best = new Map();
   index.runs.forEach(({ letters, starts }, way) => {

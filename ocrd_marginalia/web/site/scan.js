@@ -22,6 +22,7 @@ class ScanView {
         role: "img",
         "aria-label": "The scan",
         onwheel: (event) => this.wheel(event),
+        ontouchmove: (event) => event.preventDefault(), // else a swipe flings on unseen, and swallows the next tap
         onpointerdown: (event) => this.press(event),
         onpointermove: (event) => this.drag(event),
         onpointerup: (event) => this.release(event),

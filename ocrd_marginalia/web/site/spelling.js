@@ -1,4 +1,4 @@
-// The letters that the search sees: no case, accents or punctuation, u for v and i for j; and abbreviations written out.
+// What the search sees: no case, accents or punctuation, u for v and i for j; and abbreviations written out.
 "use strict";
 
 const SAME_LETTERS = {
