@@ -43,7 +43,8 @@ QUERIES = [
 ]
 # Starts the clock at the next key, click or input, and stops it after the first frame in which `isDone` holds.
 STOPWATCH = """window.timed = (isDone) => {
-    window.time = new Promise((resolve) => {
+    window.time = new Promise((resolve, reject) => {
+        setTimeout(() => reject(new Error(`still waiting for ${isDone}`)), 30000);
         const listening = new AbortController();
         async function start({ timeStamp }) {
             listening.abort();
@@ -54,7 +55,10 @@ STOPWATCH = """window.timed = (isDone) => {
             addEventListener(name, start, { capture: true, signal: listening.signal });
     });
 };
-document.addEventListener("load", ({ target }) => { target.isLoaded = true; }, true);"""
+window.isDecoded = (picture) => {
+    picture.awaited ??= picture.decode().then(() => { picture.isDecoded = true; });
+    return picture.isDecoded;
+};"""
 IS_SAVED = "document.querySelector('#saving').textContent === 'Saved'"
 
 
@@ -119,7 +123,7 @@ def turn_page(tab: Page, number: int) -> float:
     tab.evaluate(f"location.hash = 'page/{key_of(f'p{number - 1}')}'")
     tab.wait_for_function(f"pageView?.page.key === '{key_of(f'p{number - 1}')}'")
     tab.wait_for_timeout(100)
-    is_shown = f"pageView?.page.key === '{key_of(f'p{number}')}' && pageView.scan.picture.isLoaded"
+    is_shown = f"pageView?.page.key === '{key_of(f'p{number}')}' && isDecoded(pageView.scan.picture)"
     return timed(tab, is_shown, tab.keyboard.press, "ArrowRight")
 
 

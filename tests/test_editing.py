@@ -169,9 +169,7 @@ def test_a_new_reading_keeps_the_boxes_and_reads_their_unchecked_lines_again(add
     for _ in "with its copy", "without":
         (note,) = page().notes
         assert note.outline.tolist() == edited.notes[0].outline.tolist() and note.lines[0].text == "mine"
-        assert all(
-            new.confidence != old.confidence for new, old in zip(note.lines[1:], edited.notes[0].lines[1:], strict=True)
-        )
+        assert {line.confidence for line in note.lines[1:]}.isdisjoint(old.confidence for old in edited.notes[0].lines)
         assert all(line.text for line in note.lines) and page().regions[0].text == edited.regions[0].text
         copy.unlink(missing_ok=True)
 

@@ -51,7 +51,7 @@ def models():
 
 @pytest.fixture
 def address(here, models):
-    editor = Editor(Book.open(Path("result"), "OCR-D-OCR"), "OCR-D-GT", 0, models)
+    editor = Editor(Book.open(Path("result").resolve(), "OCR-D-OCR"), "OCR-D-GT", 0, models)
     with editor.serving():
         yield editor.address
 
@@ -103,7 +103,8 @@ def drag(tab, start, end):
     tab.mouse.up()
 
 
-def test_from_a_wrong_reading_to_the_corrected_export_by_keyboard(tab):
+def test_from_a_wrong_reading_to_the_corrected_export_by_keyboard(new_tab):
+    tab = new_tab(may_fail=True)  # it outlives its server
     lines = [line for region in page().regions for line in region.lines]
     with command() as (server, address):
         visit(tab, address)
@@ -148,9 +149,7 @@ def test_a_kill_loses_neither_what_was_saved_nor_what_is_typed_afterwards(new_ta
         server.terminate()
         assert server.wait(60) == 0
     assert checked() == ["before", "after"] and "OCR-D-GT" in read_mets(Path("result/mets.xml")).file_groups
-    assert (
-        shutil.move("result", "moved") and "before\nafter" in Book.open(Path("moved"), "OCR-D-OCR").read("P_0001").text
-    )
+    assert "before\nafter" in Book.open(Path("result").rename("moved"), "OCR-D-OCR").read("P_0001").text
 
 
 def test_typing_needs_no_enter_and_can_be_undone_after_a_reload(tab, address):

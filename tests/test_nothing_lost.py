@@ -12,7 +12,7 @@ from types import SimpleNamespace
 from unittest import mock
 
 import numpy as np
-from helpers import assert_valid, points, replace_in, write_corrections
+from helpers import page_errors, points, replace_in, write_corrections
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
@@ -99,16 +99,16 @@ class Scholar(RuleBasedStateMachine):
         self.home = Path(tempfile.mkdtemp())
         self.result, self.scans, self.checked, self.typed = self.home / "result", 0, {}, 0
         self.drawn, self.deleted, self.touched, self.history = {}, set(), set(), []
-        self.chain = QuickChain(self.home / "model")
+        self.chain, self.is_proofread = QuickChain(self.home / "model"), False
         self.add_scan()
         self.change_model(0)
         self.run()
         self.editor = EditedBook(Book.open(self.result, "OCR-D-OCR"), "OCR-D-GT", self.chain)
 
     def teardown(self):
-        for group in self.result.glob("OCR-D-[GO]*"):
-            if any(group.glob("*.xml")):
-                assert_valid(group)
+        faults = [fault for file in self.result.glob("OCR-D-*/*.xml") for fault in page_errors(file)]
+        # Proofreading here changes a line alone, and not the text of its region.
+        assert all("INCONSISTENCY" in fault and self.is_proofread for fault in faults), faults
         shutil.rmtree(self.home)
 
     @contextmanager
@@ -195,7 +195,7 @@ class Scholar(RuleBasedStateMachine):
         files = [file for file in sorted(self.result.glob("OCR-D-*/*.xml")) if old in file.read_text()]
         files = [file for file in files if f'"{outline}"' in file.read_text()]
         replace_in(data.draw(st.sampled_from(files)), old, f">proofread {self.typed}<")
-        self.checked[place], self.history = f"proofread {self.typed}", []
+        self.checked[place], self.history, self.is_proofread = f"proofread {self.typed}", [], True
 
     def send(self, page, request):
         self.editor.follow_mets()
@@ -262,17 +262,18 @@ class Scholar(RuleBasedStateMachine):
             self.deleted.add(place)
 
     @precondition(lambda self: self.history)
-    @rule()
-    def undo(self):
+    @rule(can_be_redone=st.booleans())
+    def undo(self, can_be_redone):
         page, change, before = self.history.pop()
         now = self.checked, self.drawn, self.deleted
         try:
-            self.history.append((page, self.send(page, {"action": "undo", "change": change}), now))
+            redo = self.send(page, {"action": "undo", "change": change})
         except Conflict:
             assert before[1:] != now[1:] or before[0] == now[0]  # a change of text can always be undone
             self.history = []
         else:
             self.checked, self.drawn, self.deleted = before
+            self.history += [(page, redo, now)] if redo and can_be_redone else []
 
     @rule(data=st.data(), shift=st.integers(0, ROWS), edit=st.sampled_from(["type_in_the_editor", "withdraw"]))
     def edit_while_a_page_is_read(self, data, shift, edit):

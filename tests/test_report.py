@@ -141,7 +141,7 @@ def test_search_covers_main_text_swaps_and_abbreviations_and_ranks_whole_words_f
         assert search(tab, query) == [found] and "differs" not in tab.inner_text(".hit")
     assert search(tab, "per dominum") == ["ꝑ dñm"]
     assert len(search(tab, "verbum")) == 3
-    for name, count in {"Pen marks": 1, "Handwritten notes": 0}.items():
+    for name, count in {"Pen marks": 2, "Handwritten notes": 0}.items():
         tab.select_option("#filter", label=name)
         expect(tab.locator(".hit")).to_have_count(count)
     assert search(tab, "Cicero") == ["Cicero"] and "folio-3r" in tab.inner_text(".hit")

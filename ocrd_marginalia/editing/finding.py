@@ -7,7 +7,6 @@ from ocrd_models.ocrd_page import PageType, TextLineType, TextRegionType
 from ocrd_htrcore.page.arranging import area_at, placed_lines, shape_of
 from ocrd_htrcore.page.elements import lines_in
 from ocrd_htrcore.page.grafting import boxes_in, overlap_of
-from ocrd_htrcore.runtime.errors import InputError
 
 _SAME_PLACE = 0.75  # overlap
 
@@ -17,10 +16,7 @@ def find(name: str, outline: str, is_line: bool, page: PageType) -> Any:
     candidates = lines_in(page) if is_line else boxes_in(page)
     if same := [own for own in candidates if own.Coords.points == outline]:
         return min(same, key=lambda own: own.id != name)
-    try:
-        area = area_at(outline)
-    except ValueError:
-        raise InputError(f"{name}: its outline is no list of points") from None
+    area = area_at(outline)
     best = max(candidates, key=lambda own: overlap_of(shape_of(own), area), default=None)
     return best if best and overlap_of(shape_of(best), area) > _SAME_PLACE else None
 

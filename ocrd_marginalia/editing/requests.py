@@ -7,7 +7,8 @@ from pydantic import BaseModel, Field, StringConstraints
 MOST_CHARACTERS = 2000  # of a line
 RegionKind = Literal["handwritten", "printed", "paragraph", "heading", "header", "page-number", "catch-word", "mark"]
 LineKind = Literal["DefaultLine", "HeadingLine", "InterlinearLine", "DropCapitalLine"]  # SegmOnto's
-Corners = Annotated[list[tuple[int, int]], Field(min_length=4, max_length=4)]
+Coordinate = Annotated[int, Field(ge=-(10**7), le=10**7)]
+Corners = Annotated[list[tuple[Coordinate, Coordinate]], Field(min_length=4, max_length=4)]
 
 
 class Conflict(Exception):
@@ -22,7 +23,7 @@ class Target(BaseModel):
     """A region or line, as the sender saw it. The outline tells it, since a new reading may give it another id."""
 
     id: str
-    outline: str
+    outline: Annotated[str, StringConstraints(pattern=r"^[0-9]{1,7},[0-9]{1,7}( [0-9]{1,7},[0-9]{1,7})*$")]
     isLine: bool
     seen: list[str] = []  # the checked texts in it that the sender knows of
 

@@ -1,5 +1,6 @@
 """Reads a book's unchecked lines again with another model. Its layout stays, and other engines' text too."""
 
+from contextlib import nullcontext
 from pathlib import Path
 
 from ocrd_models.ocrd_page import PageType, PcGtsType, TextLineType
@@ -40,19 +41,20 @@ def read_again(book: Book, group: str, recognizer: Recognizer) -> list[str]:
 
 def _read_page(book: Book, page_id: str, group: str, recognizer: Recognizer) -> None:
     """People go on working, so the new text goes into the files as they are afterwards."""
+    if not is_inside(reading := book.pages[page_id].reading, book.folder):
+        raise InputError(f"{reading}: lies outside the workspace, so it stays as it is")
     page = versions_now(book, page_id).current().get_Page()
     for region, line in placed_lines(page):
         if is_own_reading(line):
             forget_text(region, line)
     recognizer.annotate(page, book.scan(page_of(page, page_id, "")))
-    with lock_copies(book.folder):
-        versions, copy = versions_now(book, page_id), CorrectedCopy(book, page_id, group)
-        if copy.file in versions.copies:
+    copy = CorrectedCopy(book, page_id, group)
+    with lock_copies(book.folder) if copy.former else nullcontext():
+        versions = versions_now(book, page_id)
+        if copy.former and copy.file in versions.copies:
             copy.write(_with_text_of(page, read_copy(copy.file), recognizer))
-    if versions.reading not in versions.copies:
-        if not is_inside(versions.reading, book.folder):
-            raise InputError(f"{versions.reading}: lies outside the workspace, so it stays as it is")
-        write_page(_with_text_of(page, read_dated(versions.reading), recognizer), versions.reading)
+        if versions.reading not in versions.copies:
+            write_page(_with_text_of(page, read_dated(versions.reading), recognizer), versions.reading)
 
 
 def _with_text_of(source: PageType, document: PcGtsType, recognizer: Recognizer) -> PcGtsType:

@@ -44,7 +44,8 @@ class EditedBook:
         self._lock, self._pages = threading.RLock(), OrderedDict[str, OpenPage]()
         self._changes = OrderedDict[str, Change]()
         self._scan: tuple[object, Scan] | None = None
-        self._unlisted: set[str] = set()
+        copies = {page: CorrectedCopy(book, page, group) for page, versions in book.pages.items() if versions.copies}
+        self._unlisted = {page for page, own in copies.items() if own.former == own.file and not own.is_listed}
         self.last_used = time.monotonic()
         self._take(book, "")
 

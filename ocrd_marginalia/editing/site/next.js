@@ -83,7 +83,7 @@ async function openNext(place) {
     await changes.last;
     const { checked, open, estimate, lines } = await ask("GET", "advice");
     const figures =
-      `${counted(checked, "line")} checked, ${open.toLocaleString("en")} not.` +
+      `${counted(checked, "line")} checked, ${numeral(open)} not.` +
       (estimate === null ? "" : ` Estimated character error rate (CER) of those: ${percent(estimate)}.`);
     const content = html(
       "section",

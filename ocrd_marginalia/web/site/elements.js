@@ -17,7 +17,9 @@ const svg = (tag, attributes = {}, ...children) =>
 
 const byId = (id) => document.getElementById(id);
 
-const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const numeral = new Intl.NumberFormat("en").format;
+
+const counted = (count, noun) => `${numeral(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 // `key` presses it from anywhere outside a text field. `label` names one whose text is only a sign.
 const button = (text, onclick, key = "", label = text) =>

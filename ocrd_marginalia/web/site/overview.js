@@ -32,9 +32,9 @@ function totals() {
   const sum = (name) => book.pages.reduce((total, page) => total + page[name], 0);
   const pagesWith = (name) => book.pages.filter((page) => page[name]).length;
   return (
-    `${counted(sum("notes"), "note")} (${sum("handwritten").toLocaleString("en")} handwritten) ` +
-    `on ${pagesWith("notes").toLocaleString("en")} of ${counted(book.pages.length, "page")}` +
-    (book.unread.length ? ` read, ${book.unread.length.toLocaleString("en")} not read` : "") +
+    `${counted(sum("notes"), "note")} (${numeral(sum("handwritten"))} handwritten) ` +
+    `on ${numeral(pagesWith("notes"))} of ${counted(book.pages.length, "page")}` +
+    (book.unread.length ? ` read, ${numeral(book.unread.length)} not read` : "") +
     (sum("marks") ? `; ${counted(sum("marks"), "pen mark")} on ${counted(pagesWith("marks"), "page")}` : "") +
     (sum("checked") ? `; ${counted(sum("checked"), "line")} checked` : "")
   );

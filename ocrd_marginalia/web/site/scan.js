@@ -42,7 +42,8 @@ class ScanView {
       width,
       height,
     ];
-    this.node.setAttribute("viewBox", this.box.join(" "));
+    const view = this.box.join(" ");
+    if (view !== this.node.getAttribute("viewBox")) this.node.setAttribute("viewBox", view);
   }
 
   zoom(factor, { x, y } = this.middle()) {
