@@ -119,7 +119,7 @@ class EditedBook:
             else:
                 reader = PageReader(self.models, lambda: self.scan(_frame_of(page, page_id)))
                 element, change = page.edit(partial(apply_edit, edit, reader=reader))
-            answer = {"before": before, "state": page.state, "change": self._remember(change, edit)}
+            answer: Data = {"before": before, "state": page.state, "change": self._remember(change, edit)}
             if isinstance(edit, Check):
                 answer |= {"line": _data_of(element, page)}
             else:
