@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pytest
 import requests
 from helpers import assert_valid, invoke, make_workspace, points, regions_xml, replace_in, snapshot
@@ -195,3 +196,19 @@ def test_a_copy_of_an_earlier_reading_is_kept_when_it_is_replaced(address):
     for line in page().notes[0].lines[1:]:
         edit(address, "check", line, text="more")
     assert [file.read_bytes() for file in Path("OCR-D-GT/.former").iterdir()] == [former]
+
+
+@pytest.mark.parametrize("turns", [0, 1, 2])
+def test_a_note_is_drawn_and_read_on_a_bare_page_whichever_way_it_lies(tmp_path, monkeypatch, sample, models, turns):
+    grey, box = sample.grey[350:550, 900:], (30, 10, 330, 190)
+    corners = box_outline(*box)
+    for _ in range(turns):
+        grey, corners = np.rot90(grey), np.column_stack([corners[:, 1], grey.shape[1] - corners[:, 0]])
+    monkeypatch.chdir(make_workspace(tmp_path, grey, attributes=f'orientation="{90 * turns}"'))
+    editor = Editor(Book.open(tmp_path, "IN"), "OCR-D-GT", 0, models)
+    with editor.serving():
+        change = edit(editor.address, "draw", box=bounds(corners), kind="handwritten")["change"]
+        assert page("IN").notes[0].text.startswith("nota bene\n") and len(page("IN").notes[0].lines) == 3
+        edit(editor.address, "undo", change=change)
+    assert not page("IN").regions
+    assert_valid(Path("OCR-D-GT"))

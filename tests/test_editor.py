@@ -319,7 +319,7 @@ def test_work_goes_on_beside_a_run_and_a_processor(tab, address):
 
 
 def test_suggested_lines_are_corrected_and_the_model_adapted_while_work_goes_on(tab):
-    options = "--base", "print", "--steps", "8"
+    options, note = ("--base", "print", "--steps", "8"), page().notes[0]
     editor = Editor(Book.open(Path("result"), "OCR-D-OCR"), "OCR-D-GT", 0, Models("auto", "auto", "cpu"), options)
     with editor.serving():
         visit(tab, editor.address, "#next").click("#adapt")
@@ -329,6 +329,9 @@ def test_suggested_lines_are_corrected_and_the_model_adapted_while_work_goes_on(
         tab.locator("textarea").first.focus()
         press(tab, *["Enter"] * 6)
         assert faults_of_access(tab) == []
+        tab.click("#adapt")
+        tab.click("#adapt:text-is('Stop')")
+        expect(tab.locator("#adapting")).to_have_text("Stopped.")
         tab.click("#adapt")
         expect(tab.locator("#adapting progress")).to_be_visible()
         retype(visit(tab, editor.address), "meanwhile", "article.text textarea")
@@ -340,4 +343,8 @@ def test_suggested_lines_are_corrected_and_the_model_adapted_while_work_goes_on(
     for group in Path("result/OCR-D-OCR"), Path("result/OCR-D-GT"):
         assert_valid(group)
         assert all("model:adapted-model" in file.read_text(encoding="utf-8") for file in group.glob("*.xml"))
+    # It was adapted to print, and so leaves the handwriting alone.
+    assert [own.confidence for own in page().notes[0].lines if not own.is_checked] == [
+        old.confidence for old, own in zip(note.lines, page().notes[0].lines, strict=True) if not own.is_checked
+    ]
     assert "0 pages read" in invoke(marginalia, "run", "scans", "-o", "result").output

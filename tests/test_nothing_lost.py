@@ -67,6 +67,9 @@ class QuickChain(Chain):
         self.segment(page, scan)
         self.read(page, scan)
 
+    def recognizer_for(self, region, page):
+        return self.recognizer
+
     def shift(self):
         return int(Path(self.recognizer.model, "notes.txt").read_text())
 

@@ -12,11 +12,11 @@ from typing import Any
 from ocrd_htrcore.runtime.errors import InputError
 
 from ..web.content import Data
+from .adapted import ADAPTED_MODEL, adapted_like
 from .advice import estimated_cer
 from .summaries import Summaries
 from .workspace import EditedBook
 
-ADAPTED_MODEL = "adapted-model"  # its folder in the workspace
 _ESCAPES = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 _BAR = re.compile(r"(?P<stage>[^━╸╺]+?) +[━╸╺ ]+ .*?(?P<done>\d+)/(?P<total>\d+)")
 _VERDICT = re.compile(r"CER on (\d+) held-back lines: ([\d.]+)% with .*, ([\d.]+)% with")
@@ -68,7 +68,9 @@ class Adapter:
             self._note(test={"lines": int(verdict[1]), "before": float(verdict[2]), "after": float(verdict[3])})
         edited.models.use(model)
         self._note(stage="reading", done=0, total=len(book.pages))
-        self._run("read", mets, book.group, edited.group, model, edited.models.recognizer.language, recognizer.device)
+        self._run(
+            "read", mets, book.group, edited.group, model, adapted_like(recognizer, model).language, recognizer.device
+        )
         self._summaries.renew(edited.book.pages)
         self._note(after=estimated_cer(self._summaries.by_page), isDone=True)
 

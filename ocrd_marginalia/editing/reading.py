@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -13,13 +13,22 @@ from ocrd_htrcore.geometry.outlines import fit_baseline
 from ocrd_htrcore.imaging.scan import Scan
 from ocrd_htrcore.page.arranging import detached, placed_lines, shape_of, shell_of
 from ocrd_htrcore.page.checked import Author, author_of
-from ocrd_htrcore.page.elements import baseline_of, coords, outline_of, scan_area, text_regions_in
+from ocrd_htrcore.page.elements import (
+    baseline_of,
+    coords,
+    get_custom,
+    outline_of,
+    scan_area,
+    set_custom,
+    text_regions_in,
+)
 from ocrd_htrcore.page.textlevels import rebuild_region, region_text
 from ocrd_htrcore.page.xml import points_text
 from ocrd_htrmix.recognizer import Recognizer
 
 from ..segmentation.segmenter import Segmenter
 from ..segmentation.view import Block, as_one_line
+from .adapted import adapted_like, is_for, writing_of_model
 
 
 class Models:
@@ -28,11 +37,15 @@ class Models:
     def __init__(self, model: str, language: str, device: str) -> None:
         self.segmenter = Segmenter(level="line", device=device)
         self.recognizer = Recognizer(model, language, device=device)
+        self.adapted: tuple[Recognizer, str] | None = None  # with the writing that it is for
         self.lock, self._loaded = threading.RLock(), False
 
-    def use(self, model: Path) -> None:
+    def use(self, adapted: Path) -> None:
         with self.lock:
-            self.recognizer, self._loaded = replace(self.recognizer, model=str(model)), False
+            self.adapted, self._loaded = (adapted_like(self.recognizer, adapted), writing_of_model(adapted)), False
+
+    def recognizer_for(self, region: TextRegionType, page: PageType) -> Recognizer:
+        return self.adapted[0] if self.adapted and is_for(self.adapted[1], region, page) else self.recognizer
 
     def load(self) -> None:
         """Read a scrap of noise, so that all that loads lazily has loaded before somebody waits for it."""
@@ -43,7 +56,7 @@ class Models:
                 page.add_TextRegion(region := TextRegionType(id="r", type_="marginalia", Coords=shape))
                 self.segmenter.annotate(page, scan)
                 region.TextLine, region.production = [TextLineType(id="l", Coords=shape)], "handwritten-cursive"
-                self.recognizer.annotate(page, scan)
+                self.recognizer_for(region, page).annotate(page, scan)
                 self._loaded = True
 
 
@@ -56,13 +69,13 @@ class PageReader:
 
     def lines_in(self, region: TextRegionType, page: PageType) -> list[TextLineType]:
         """Those that the page does not have yet. The region takes the orientation of their writing."""
-        shell = self._segmented(shell_of(region), [line for _, line in placed_lines(page)], region, page)
+        shell = self._segmented(shell_of(region), [line for _, line in placed_lines(page)], page)
         region.orientation = shell.orientation
         return shell.TextLine
 
     def baseline_in(self, line: TextLineType, region: TextRegionType, page: PageType) -> BaselineType | None:
         box = TextRegionType(id="box", Coords=line.Coords, orientation=region.orientation)
-        found = [baseline_of(own) for own in self._segmented(box, [], region, page).TextLine]
+        found = [baseline_of(own) for own in self._segmented(box, [], page).TextLine]
         guess = as_one_line(Block(shape_of(line), _angle_of(region, page))).baseline
         baselines = [own for own in found if own is not None] or [guess]
         longest = max(baselines, key=lambda own: float(np.linalg.norm(own[-1] - own[0])))
@@ -71,26 +84,25 @@ class PageReader:
 
     def read(self, lines: list[TextLineType], page: PageType) -> None:
         """The lines have no text. The others come along, since a note may quote them."""
-        if not lines:
-            return
-        wanted, part, homes = set(map(id, lines)), _like(page), []
+        wanted = set(map(id, lines))
+        for region, _ in text_regions_in(page):
+            if own := wanted.intersection(map(id, region.TextLine)):
+                self._read_in(region, own, page)
+
+    def _read_in(self, home: TextRegionType, wanted: set[int], page: PageType) -> None:
+        part, shells, before = _like(page), {}, region_text(home)
         for region, angle in text_regions_in(page):
             part.add_TextRegion(shell := shell_of(region))
-            shell.orientation = angle
+            shell.orientation, shells[region.id] = angle, shell
             shell.TextLine = [own for own in region.TextLine if id(own) in wanted or author_of(own) != Author.NOBODY]
-            if wanted.intersection(map(id, region.TextLine)):
-                homes.append((region, region_text(region), shell))
         with self.models.lock:
-            self.models.recognizer.annotate(part, self.scan())
-        for region, before, shell in homes:
-            region.custom = shell.custom
-            rebuild_region(region, before, overwrite=False)
+            self.models.recognizer_for(home, page).annotate(part, self.scan())
+        set_custom(home, "htrmix", get_custom(home, "htrmix") | get_custom(shells[home.id], "htrmix"))
+        rebuild_region(home, before, overwrite=False)
 
-    def _segmented(
-        self, shell: TextRegionType, taken: list[TextLineType], like: TextRegionType, page: PageType
-    ) -> TextRegionType:
+    def _segmented(self, shell: TextRegionType, taken: list[TextLineType], page: PageType) -> TextRegionType:
         part = _like(page)
-        part.orientation, part.TextRegion = _angle_of(like, page), [shell]
+        part.TextRegion = [shell]
         if taken:
             whole = coords(box_outline(*scan_area(page).bounds).astype(int))
             part.add_TextRegion(TextRegionType(id="others", Coords=whole, TextLine=list(map(detached, taken))))
@@ -100,8 +112,10 @@ class PageReader:
 
 
 def _like(page: PageType) -> PageType:
-    size = {"imageWidth": page.imageWidth, "imageHeight": page.imageHeight}
-    return PageType(imageFilename=page.imageFilename, orientation=page.orientation, **size)
+    """Without regions. One box is too little to tell which way up a page is, so that is settled."""
+    part = shell_of(page)
+    part.ReadingOrder, part.Relations, part.orientation = None, None, page.orientation or 0
+    return part
 
 
 def _angle_of(region: TextRegionType, page: PageType) -> float:

@@ -1,14 +1,14 @@
-"""Reads a book's unchecked lines again with another model. Its layout stays, and other engines' text too."""
+"""Reads a book's unchecked lines again with its adapted model. Its layout stays, and other engines' text too."""
 
 from contextlib import nullcontext
 from pathlib import Path
 
-from ocrd_models.ocrd_page import PageType, PcGtsType, TextLineType
+from ocrd_models.ocrd_page import PcGtsType, TextLineType
 
-from ocrd_htrcore.page.arranging import forget_text, placed_lines
+from ocrd_htrcore.page.arranging import Placed, forget_text, placed_lines
 from ocrd_htrcore.page.checked import Author, author_of, is_own_reading
 from ocrd_htrcore.page.documents import write_page
-from ocrd_htrcore.page.elements import get_custom, set_custom
+from ocrd_htrcore.page.elements import get_custom, set_custom, text_regions_in
 from ocrd_htrcore.page.metadata import RECOGNITION, add_item
 from ocrd_htrcore.page.textlevels import rebuild_region, region_text
 from ocrd_htrcore.runtime.console import progress_bar
@@ -20,6 +20,7 @@ from ocrd_htrmix.recognizer import Recognizer
 from ..book.book import Book
 from ..book.copies import CorrectedCopy, is_inside, lock_copies
 from ..layout.extraction import page_of
+from .adapted import is_for, note_writing, writing_of_model
 from .pages import versions_now
 
 
@@ -44,23 +45,33 @@ def _read_page(book: Book, page_id: str, group: str, recognizer: Recognizer) -> 
     if not is_inside(reading := book.pages[page_id].reading, book.folder):
         raise InputError(f"{reading}: lies outside the workspace, so it stays as it is")
     page = versions_now(book, page_id).current().get_Page()
-    for region, line in placed_lines(page):
-        if is_own_reading(line):
-            forget_text(region, line)
+    writing = writing_of_model(Path(recognizer.model))
+    suited = [region for region, _ in text_regions_in(page) if is_for(writing, region, page)]
+    lines = [(region, line) for region in suited for line in region.TextLine if _is_open(line)]
+    if not lines:
+        return
+    for region, line in lines:
+        forget_text(region, line)
     recognizer.annotate(page, book.scan(page_of(page, page_id, "")))
+    for region, _ in lines:
+        note_writing(region, writing)
     copy = CorrectedCopy(book, page_id, group)
     with lock_copies(book.folder) if copy.former else nullcontext():
         versions = versions_now(book, page_id)
         if copy.former and copy.file in versions.copies:
-            copy.write(_with_text_of(page, read_copy(copy.file), recognizer))
+            copy.write(_with_text_of(lines, read_copy(copy.file), recognizer))
         if versions.reading not in versions.copies:
-            write_page(_with_text_of(page, read_dated(versions.reading), recognizer), versions.reading)
+            write_page(_with_text_of(lines, read_dated(versions.reading), recognizer), versions.reading)
 
 
-def _with_text_of(source: PageType, document: PcGtsType, recognizer: Recognizer) -> PcGtsType:
-    fresh = {line.Coords.points: (home, line) for home, line in placed_lines(source) if is_own_reading(line)}
+def _is_open(line: TextLineType) -> bool:
+    return is_own_reading(line) or author_of(line) == Author.NOBODY
+
+
+def _with_text_of(lines: list[Placed], document: PcGtsType, recognizer: Recognizer) -> PcGtsType:
+    fresh = {line.Coords.points: (home, line) for home, line in lines if is_own_reading(line)}
     for region, line in placed_lines(document.get_Page()):
-        if line.Coords.points in fresh and (is_own_reading(line) or author_of(line) == Author.NOBODY):
+        if line.Coords.points in fresh and _is_open(line):
             before, (home, new) = region_text(region), fresh[line.Coords.points]
             _take_text(line, new)
             set_custom(region, "htrmix", get_custom(home, "htrmix"))

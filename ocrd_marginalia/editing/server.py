@@ -26,7 +26,8 @@ from ocrd_htrmix.recognizer import Recognizer
 
 from ..book.book import Book
 from ..book.copies import CorrectedCopy, check_target
-from .adapting import ADAPTED_MODEL, Adapter
+from .adapted import ADAPTED_MODEL
+from .adapting import Adapter
 from .guard import Guard
 from .pages import check_copy
 from .reading import Models
@@ -108,16 +109,19 @@ def serve(book: Book, group: str, port: int, model: str | None, language: str | 
 
 
 def models_for(book: Book, model: str | None, language: str | None, device: str) -> Models:
-    """What is not named is the book's adapted model, or else as in its last reading if that model can be found."""
+    """Without `model`, those of the book's last reading if they can be found, and its adapted one."""
+    if model:
+        return Models(model, language or AUTO, device)
     head = read_head(next(iter(book.pages.values())).reading)
     steps = [] if head is None else [step for step in steps_in(head) if step.get("value") == Recognizer.tool]
-    last = labels_of(steps[-1], "parameters") if steps else {}
-    adapted = book.folder / ADAPTED_MODEL
-    if not model:
-        with suppress(InputError):
-            known = str(adapted) if adapted.is_dir() else last.get("model", AUTO)
-            return Models(known, language or last.get("language", AUTO), device)
-    return Models(model or AUTO, language or AUTO, device)
+    used = [own for step in steps if (own := labels_of(step, "parameters")).get("model") != ADAPTED_MODEL] or [{}]
+    try:
+        models = Models(used[-1].get("model", AUTO), language or used[-1].get("language", AUTO), device)
+    except InputError:
+        models = Models(AUTO, language or AUTO, device)
+    with suppress(InputError):  # there is none, or its training was stopped
+        models.use(book.folder.resolve() / ADAPTED_MODEL)
+    return models
 
 
 def _open_in_browser(address: str, private: Path) -> None:

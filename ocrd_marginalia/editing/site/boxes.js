@@ -91,7 +91,7 @@ class BoxBar {
       { angle } = this.view.page,
       off = (item.own.angle ?? angle) - angle;
     this.view.scan.zoomTo(item.own.outline);
-    this.open(angle + off - 90 * Math.round(off / 90), item.own.outline, "Drag its handles.", (corners) => ({
+    this.open(angle + off - 90 * Math.round(off / 90), item.own.outline, "Drag its handles, and apply.", (corners) => ({
       action: "resize",
       target: targetOf(item),
       corners,
