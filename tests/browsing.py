@@ -30,19 +30,25 @@ def new_tab(browser):
         tab.set_default_timeout(20_000)
         tab.on("pageerror", lambda error: faults.append(error.stack))
         tab.on("request", lambda own: own.url.startswith(("file:", "http://127.0.0.1:")) or faults.append(own.url))
-        tab.on("requestfailed", lambda own: may_fail or "ABORTED" in own.failure or faults.append(own.url))
+        tab.on("requestfailed", lambda own: may_fail or not is_missing_file(own) or faults.append(own.url))
+        tab.on("response", lambda own: own.status < 500 or faults.append(own.url))
         tab.on("dialog", lambda dialog: dialog.accept())
         return tab
 
     yield open_tab
     for context in contexts:
         context.close()
-    assert faults == []
+    assert not faults, faults
 
 
 @pytest.fixture
 def tab(new_tab):
     return new_tab()
+
+
+def is_missing_file(request):
+    """A request to a server may fail, since a tab can outlive it."""
+    return request.url.startswith("file:") and "ABORTED" not in request.failure
 
 
 def touch(tab, *fingers):

@@ -103,8 +103,7 @@ def drag(tab, start, end):
     tab.mouse.up()
 
 
-def test_from_a_wrong_reading_to_the_corrected_export_by_keyboard(new_tab):
-    tab = new_tab(may_fail=True)  # it outlives its server
+def test_from_a_wrong_reading_to_the_corrected_export_by_keyboard(tab):
     lines = [line for region in page().regions for line in region.lines]
     with command() as (server, address):
         visit(tab, address)
@@ -134,7 +133,7 @@ def test_from_a_wrong_reading_to_the_corrected_export_by_keyboard(new_tab):
 
 def test_a_kill_loses_neither_what_was_saved_nor_what_is_typed_afterwards(new_tab):
     with command() as (server, address):
-        retype(tab := visit(new_tab(may_fail=True), address), "before")
+        retype(tab := visit(new_tab(), address), "before")
         saved(tab)
         server.kill()
         server.wait()
@@ -145,7 +144,7 @@ def test_a_kill_loses_neither_what_was_saved_nor_what_is_typed_afterwards(new_ta
     expect(tab.locator("#saving")).to_contain_text("not saved")
     tab.close()
     with command(re.search(r":(\d+)/", address)[1]) as (server, address):
-        saved(visit(new_tab(may_fail=True), address))
+        saved(visit(new_tab(), address))
         server.terminate()
         assert server.wait(60) == 0
     assert checked() == ["before", "after"] and "OCR-D-GT" in read_mets(Path("result/mets.xml")).file_groups

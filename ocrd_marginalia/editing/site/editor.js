@@ -17,7 +17,8 @@ const KEYS = [
 ];
 
 let boxBar = null,
-  isHearing = false;
+  isHearing = false,
+  caughtUp = { count: 0, done: Promise.resolve() };
 
 const layoutOf = (page) => JSON.stringify(itemsOf(page).map(({ own, kind }) => [own.id, own.outline, own.type, kind]));
 
@@ -82,14 +83,28 @@ async function hearNews() {
   }
 }
 
+function catchUp() {
+  if (caughtUp.count !== changes.count) {
+    const news = changes.last.then(() => ask("GET", `news?since=${book.revision}`));
+    caughtUp = {
+      count: changes.count,
+      done: news.then(takeNews).catch(() => {
+        /* `hearNews` says so */
+      }),
+    };
+  }
+  return caughtUp.done;
+}
+
 async function takeNews(news) {
   const keys = Object.keys(news.pages);
   showAdapting(news.adapting);
   if (keys.some((key) => !book.entry(key))) {
-    Object.assign(book, await load("collection.js"));
+    Object.assign(book, await load("collection.js"), { revision: book.revision });
     if (address().view === "pages") route();
   }
   if (keys.length) await loadTexts();
+  if (news.revision < book.revision) return; // later news have overtaken it
   for (const key of keys) {
     Object.assign(book.entry(key) ?? {}, news.pages[key].counts);
     texts[key] = news.pages[key].texts;
@@ -158,24 +173,12 @@ function addEditorParts() {
 
 layers["line images"] = true;
 views.next = openNext;
-book.page = (key) => ask("GET", `pages/${key}`);
+book.page = (key) => changes.last.then(() => ask("GET", `pages/${key}`));
 
 // What was typed a moment ago counts in the overview and is found by the search.
 for (const name of ["pages", "search"]) {
   const show = views[name];
-  let heard = 0;
-  views[name] = async (...parts) => {
-    if (heard !== changes.count) {
-      heard = changes.count;
-      await changes.last;
-      await ask("GET", `news?since=${book.revision}`)
-        .then(takeNews)
-        .catch(() => {
-          /* `hearNews` says so */
-        });
-    }
-    show(...parts);
-  };
+  views[name] = (...parts) => catchUp().then(() => show(...parts));
 }
 
 Object.assign(hooks, {
