@@ -12,6 +12,7 @@ from helpers import (
     invoke,
     launch,
     make_workspace,
+    points,
     process,
     regions_xml,
     replace_in,
@@ -32,6 +33,9 @@ from ocrd_htrmix.processor import Recognize
 from ocrd_marginalia.book.book import Book
 from ocrd_marginalia.book.record import RECORD
 from ocrd_marginalia.cli import main as marginalia
+from ocrd_marginalia.editing.reading import Models
+from ocrd_marginalia.editing.requests import Discard, Retype, Target
+from ocrd_marginalia.editing.workspace import EditedBook
 from ocrd_marginalia.processors.segment import Segment
 from ocrd_marginalia.web.pages import read_script
 
@@ -236,6 +240,25 @@ def test_a_better_scan_keeps_the_checked_lines_and_another_page_does_not_get_the
     small_scan(2).save("scans/folio-12r.png")
     assert "stays as 'folio-12r (replaced)'" in run()
     assert MINE in text("folio-12r (replaced)") and MINE not in text()
+
+
+def test_drawn_and_deleted_boxes_follow_a_better_scan_and_outlast_the_processors():
+    before = page()
+    editor = EditedBook(Book.open(Path("result"), "OCR-D-OCR"), "OCR-D-GT", Models("auto", "auto", "cpu"))
+    note, line = (
+        Target(id=own.id, outline=points(own.outline), isLine=own not in before.notes)
+        for own in (before.notes[0], before.regions[0].lines[1])
+    )
+    editor.edit("P_0001", Retype(action="retype", target=note, kind="printed"))
+    editor.edit("P_0001", Discard(action="delete", target=line))
+    small_scan(0).resize((1875, 630)).save("scans/folio-12r.png", "JPEG")
+    assert "1 pages read" in run()
+    process(Path("result"), Segment, "OCR-D-OCR", "LINES", overwrite_lines=True)
+    for group in "OCR-D-OCR", "LINES":
+        block, drawn = page(group=group).regions
+        assert len(block.lines) == len(before.regions[0].lines) - 1 and len(drawn.lines) == 3
+        assert drawn.kind == "printed" and drawn.outline == pytest.approx(1.5 * before.notes[0].outline, abs=1)
+        assert_valid(Path("result", group))
 
 
 def test_results_are_never_input():
