@@ -11,12 +11,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 import requests
-from helpers import assert_valid, invoke, make_workspace, points, regions_xml, replace_in, snapshot
+from helpers import assert_valid, invoke, make_workspace, page_xml, points, regions_xml, replace_in, snapshot
 
 from ocrd_htrcore.geometry.boxes import bounds, box_outline
 from ocrd_htrcore.groundtruth.sources import Source
 from ocrd_htrcore.imaging.scan import Scan
+from ocrd_htrcore.page.checked import Check, set_checked_text
 from ocrd_htrcore.page.documents import read_document
+from ocrd_htrcore.page.elements import lines_in
+from ocrd_htrcore.page.grafting import graft_checked
+from ocrd_htrcore.page.textlevels import line_text
 from ocrd_htrcore.workspace.results import finish_result
 from ocrd_htrcore.workspace.stamps import Stamp
 from ocrd_marginalia.book.book import Book
@@ -24,6 +28,7 @@ from ocrd_marginalia.cli import main as marginalia
 from ocrd_marginalia.detection.classes import Kind
 from ocrd_marginalia.editing.reading import Models
 from ocrd_marginalia.editing.server import Editor
+from ocrd_marginalia.layout.content import Line, Region
 from ocrd_marginalia.training.material import labelled_pages
 from ocrd_marginalia.web.content import key_of
 
@@ -212,3 +217,19 @@ def test_a_note_is_drawn_and_read_on_a_bare_page_whichever_way_it_lies(tmp_path,
         edit(editor.address, "undo", change=change)
     assert not page("IN").regions
     assert_valid(Path("OCR-D-GT"))
+
+
+def test_a_checked_line_does_not_swallow_a_gloss_that_lay_within_it_all_along(tmp_path):
+    def reading(main_text):
+        main, gloss = box_outline(10, 10, 200, 30), box_outline(150, 10, 200, 30)
+        zones = [
+            Region("paragraph", main, [Line("main", main, main[:2], main_text)]),
+            Region("marginalia", gloss, [Line("gloss", gloss, gloss[:2], "gloss")]),
+        ]
+        (file := tmp_path / "page.xml").write_text(page_xml(regions_xml(zones), (100, 300)))
+        return read_document(file).get_Page()
+
+    source, target = reading("old"), reading("new")
+    set_checked_text(source.TextRegion[0].TextLine[0], "mine", Check("1"))
+    graft_checked(source, target)
+    assert list(map(line_text, lines_in(target))) == ["mine", "gloss"]

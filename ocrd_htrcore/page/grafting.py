@@ -69,8 +69,8 @@ def graft_checked(source: PageType, target: PageType) -> list[TextLineType]:
             outdated += cut + add_found_lines(found, own, target)
     orphans += apply_removals(target)
     rivals = {*edits_of_lines(source), *edits_of_lines(target)}
-    outdated += _graft_lines([pair for pair in placed_lines(source) if edited_at(pair[1])], target)
-    _graft_lines(orphans, target)
+    outdated += _graft_lines([pair for pair in placed_lines(source) if edited_at(pair[1])], source, target)
+    _graft_lines(orphans, source, target)
     # An edit that has lost to a later one must not come back when that is withdrawn.
     set_withdrawn(target, withdrawn | rivals.difference(edits_of_lines(target)))
     present = {id(line) for _, line in placed_lines(target)}
@@ -157,19 +157,26 @@ def lines_under(line: TextLineType, page: PageType) -> list[Placed]:
     return sorted(found, key=lambda pair: -area.intersection(shape_of(pair[1])).area)
 
 
-def _graft_lines(edited: list[Placed], target: PageType) -> list[TextLineType]:
+def _graft_lines(edited: list[Placed], source: PageType, target: PageType) -> list[TextLineType]:
     """Returns the lines that went in."""
     present = {_mark_of(line): line for _, line in placed_lines(target)} if edited else {}
     settled = {id(present[_mark_of(line)]) for _, line in edited if _mark_of(line) in present}
     drawn, grafted = {drawn_at(region): region for region, _ in text_regions_in(target) if drawn_at(region)}, []
     for home, line in (pair for pair in edited if _mark_of(pair[1]) not in present):
         twins = [pair for pair in lines_under(line, target) if id(pair[1]) not in settled]
+        twins = [pair for pair in twins if not _is_neighbour(pair[1], line, source)]
         if all(_may_replace(line, old) for _, old in twins):
             region = drawn.get(drawn_at(home)) or (twins[0][0] if twins else _region_for(line, home, target))
             add_line(line, region, target, twins)
             settled.add(id(line))
             grafted.append(line)
     return grafted
+
+
+def _is_neighbour(old: TextLineType, line: TextLineType, source: PageType) -> bool:
+    """Whether it stood beside the line all along, as a gloss does that lies within a main line's outline."""
+    others = (shape_of(own) for _, own in placed_lines(source) if own is not line)
+    return not _is_alike(shape_of(old), shape_of(line)) and any(_is_alike(shape_of(old), own) for own in others)
 
 
 def _mark_of(line: TextLineType) -> tuple[str, ...]:
