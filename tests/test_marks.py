@@ -75,7 +75,7 @@ def test_all_exports_have_the_marks(marked_book):
     assert brace.getprevious().tail == ROWS[1] and len(folio) == 0
     assert {target[1:] for target in tei.xpath("//@facs")} == set(tei.xpath("//@xml:id"))
     annotations = json.loads(exported(marked_book, "a.json"))["items"][0]["annotations"][0]["items"]
-    assert [annotation["motivation"] for annotation in annotations] == ["highlighting"] * 3
+    assert [annotation["motivation"] for annotation in annotations] == [["commenting", "highlighting"]] * 3
     assert annotations[0]["body"]["value"] == "principio erat" and "body" not in annotations[2]
 
 

@@ -151,8 +151,11 @@ class Scholar(RuleBasedStateMachine):
 
     @rule(shift=st.integers(0, ROWS))
     def run_another_model(self, shift):
+        self.change_model((shift + 1) % ROWS)
+        self.run()
         self.change_model(shift)
         self.run()
+        assert {line.text for _, (*_, line) in self.lines() if not line.is_checked} <= {f"read {shift}"}
 
     @rule(writes=st.integers(0, 12))
     def kill_a_run(self, writes):

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -160,7 +160,8 @@ class PageProcessor(Processor):
         self.add_metadata(document)
         is_rereading = self.takes_corrections and source.page_file and is_read(read_head(source.page_file))
         copies = corrected_copies(listed, file.pageId, Path()) if is_rereading else []
-        finish_result(document, result, stamp, copies, self.logger)
+        read = partial(self._annotator.annotate, scan=scan) if copies else None
+        finish_result(document, result, stamp, copies, self.logger, read=read)
         return True
 
     def _is_done(self, source: PageSource, result: Path, listed: Listed | None) -> bool:

@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from lxml import etree
 from ocrd_models import OcrdMets
 
-from ocrd_htrcore.text.normalization import clean
+from ocrd_htrcore.workspace.mets import tree_of
+from ocrd_htrcore.workspace.mods import description_in
 
 from .record import Record
 
@@ -17,20 +17,10 @@ _SAYS_NOTHING = re.compile(r"(results?|out(put)?|workspace|data|scans?|images?|i
 
 def title_of(mets: OcrdMets, file: Path, record: Record | None, page_names: Sequence[str]) -> str:
     """Its title in the METS; or else the first name that says something: its input's, its folder's or its pages'."""
-    if title := _catalogued(etree.fromstring(mets.to_xml())):
+    if title := description_in(tree_of(mets)).title:
         return title
     sources = [Path(page.source).parts for page in record.pages if page.source] if record else []
     common = Path(*os.path.commonprefix(sources))
     names = common.stem if len(set(sources)) == 1 else common.name, file.resolve().parent.name
     span = " – ".join(dict.fromkeys([*page_names[:1], *page_names[-1:]]))
     return next((name for name in names if not _SAYS_NOTHING.fullmatch(name.lower())), span or names[1])
-
-
-def _catalogued(root: etree._Element) -> str:
-    """A volume of a series may have no title but that of the series."""
-    for path in "{*}titleInfo", "{*}relatedItem[@type='host']/{*}titleInfo":
-        mods = root.find("{*}dmdSec//{*}mods")
-        for info in sorted([] if mods is None else mods.iterfind(path), key=lambda info: "type" in info.attrib):
-            if title := clean(f"{info.findtext('{*}nonSort') or ''} {info.findtext('{*}title') or ''}"):
-                return title
-    return clean(root.get("LABEL", ""))

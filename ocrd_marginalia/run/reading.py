@@ -4,6 +4,7 @@ import logging
 import os
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ocrd_models.ocrd_page import PageType, PcGtsType
@@ -70,7 +71,8 @@ class PageReader:
         self._chain.record_steps(document)
         copies = tuple(corrected_copies(listed, job.page.id, job.folder))
         before = state_of(copies)
-        finish_result(document, job.result, stamp, copies, _log, earlier)
+        read = partial(self._chain.recognizer.annotate, scan=scan)
+        finish_result(document, job.result, stamp, copies, _log, earlier, read)
         if state_of(copies) == before:  # else `update_views` sees to it
             page = page_of(document.get_Page(), job.page.id, job.page.name)
             write_page_files(
