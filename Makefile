@@ -9,7 +9,7 @@ export PATH := $(BIN):$(PATH)
 PIP := $(BIN)/python -m pip
 INSTALLED := $(ENV)/.ocrd_marginalia-$(firstword $(shell pwd | cksum))
 
-FRONT_END := ocrd_marginalia/web/site ocrd_marginalia/editing/site
+FRONT_END := ocrd_marginalia/web/site ocrd_marginalia/editing/site ocrd_marginalia/survey/site
 ESLINT := build/eslint/node_modules/.bin/eslint
 
 TESSDATA_PREFIX ?= $(wildcard /usr/share/tesseract-ocr/*/tessdata)

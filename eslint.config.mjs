@@ -4,7 +4,8 @@ import { createRequire } from "node:module";
 
 const require = createRequire(new URL("build/eslint/", import.meta.url)); // where `make lint` installs the linter
 const REPORT = "ocrd_marginalia/web/site",
-  EDITOR = "ocrd_marginalia/editing/site";
+  EDITOR = "ocrd_marginalia/editing/site",
+  GALLERY = "ocrd_marginalia/survey/site";
 
 function namesIn(folder) {
   const { parse } = require("espree"),
@@ -50,4 +51,8 @@ function scriptsIn(folder, names) {
 }
 
 // The report must work without the editor.
-export default [scriptsIn(REPORT, namesIn(REPORT)), scriptsIn(EDITOR, [...namesIn(REPORT), ...namesIn(EDITOR)])];
+export default [
+  scriptsIn(REPORT, namesIn(REPORT)),
+  scriptsIn(EDITOR, [...namesIn(REPORT), ...namesIn(EDITOR)]),
+  scriptsIn(GALLERY, namesIn(GALLERY)),
+];

@@ -27,7 +27,10 @@ class Chain:
         self.detector = Detector(detector, threshold, device=device)
         self.segmenter = Segmenter(level="line", device=device)  # the recogniser makes the words
         self.recognizer = Recognizer(model, language, device=device)
-        self.annotators: list[Annotator] = [self.detector, self.segmenter, self.recognizer]
+
+    @property
+    def annotators(self) -> list[Annotator]:
+        return [self.detector, self.segmenter, self.recognizer]
 
     @property
     def workers(self) -> int:

@@ -3,15 +3,18 @@
 import json
 import shutil
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from helpers import (
     BIN,
     assert_valid,
+    equiv,
     invoke,
     launch,
     make_workspace,
+    page_xml,
     points,
     process,
     regions_xml,
@@ -27,6 +30,7 @@ from PIL import Image
 
 from ocrd_htrcore.workspace.locking import SharedWorkspace, lock_on
 from ocrd_htrcore.workspace.mets import read_mets
+from ocrd_htrmix.adapting import selftraining
 from ocrd_htrmix.catalog.finding import HOME
 from ocrd_htrmix.cli import main as htrmix
 from ocrd_htrmix.processor import Recognize
@@ -302,3 +306,42 @@ def test_ground_truth_that_was_made_apart_stays_out_of_a_reading(sample):
     for model in "auto", "cursive":
         run("--model", model, source="other", output="out")
         assert page("out").notes and MINE not in page("out").text
+
+
+def test_overwriting_another_engines_group_keeps_only_what_is_marked_as_checked(sample):
+    folder = make_workspace(Path("book").absolute(), sample.grey, regions_xml(sample.zones[1:], text=False))
+    process(folder, Recognize, "IN", "OUT")
+    step = '<MetadataItem type="processingStep" name="recognition/text-recognition" value="ocrd-other"/></Metadata>'
+    first, second = (line.text for line in sample.zones[1].lines[:2])
+    other = page_xml(regions_xml(sample.zones[1:]), sample.grey.shape).replace("</Metadata>", step)
+    other = other.replace(equiv(first), equiv("dirty")).replace(
+        equiv(second), equiv(MINE).replace(">", ' index="0">', 1)
+    )
+    (file,) = (folder / "OUT").glob("*.xml")
+    file.write_text(other, encoding="utf-8")
+    done = launch("ocrd-htrmix-recognize", "-I", "IN", "-O", "OUT", "--overwrite", cwd=folder)
+    assert done.returncode == 0, done.stderr
+    assert MINE in (result := file.read_text(encoding="utf-8")) and "dirty" not in result
+
+
+def test_a_part_of_the_result_is_no_input():
+    before = snapshot(Path("result"))
+    assert "lies inside the result" in run(source="result/OCR-D-IMG", fails=True)
+    assert snapshot(Path("result")) == before
+
+
+def test_a_book_of_scans_goes_on_when_an_editors_mets_lies_beside_them():
+    shutil.copy("result/mets.xml", "scans/METS.xml")
+    assert "0 pages read, 2 done before" in run()
+
+
+def test_run_learns_reads_again_and_learns_anew_only_from_something_new(monkeypatch):
+    monkeypatch.setattr(selftraining, "SELF_TRAINING", replace(selftraining.SELF_TRAINING, rounds=1, steps=(2, 2)))
+    said = run("--learn")
+    assert "print, adapted in 1 round" in said and "0 pages read, 2 done" in said and "2 pages read" in said
+    assert "model:adapted-model" in Path(READING).read_text(encoding="utf-8") and page().notes[0].text
+    before = snapshot(Path("result/adapted-model")) | snapshot(Path("result/OCR-D-OCR"))
+    assert "adapted in" not in run("--learn")
+    assert snapshot(Path("result/adapted-model")) | snapshot(Path("result/OCR-D-OCR")) == before
+    correct()
+    assert "adapted in" in run("--learn") and MINE in text()

@@ -11,7 +11,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from browsing import HOSTILE, PHONE, browser, expect, faults_of_access, new_tab, on_screen, tab, touch  # noqa: F401
-from helpers import BIN, assert_valid, invoke, process, small_scan
+from helpers import BIN, assert_valid, invoke, notes_of, process, small_scan
+from lxml import etree
 
 from ocrd_htrcore.geometry.boxes import bounds
 from ocrd_htrcore.workspace.mets import read_mets
@@ -317,12 +318,23 @@ def test_work_goes_on_beside_a_run_and_a_processor(tab, address):
     assert {"OCR-D-GT", "AGAIN"} <= set(read_mets(Path("result/mets.xml")).file_groups)
 
 
-def test_suggested_lines_are_corrected_and_the_model_adapted_while_work_goes_on(tab):
-    options, note = ("--base", "print", "--steps", "8"), page().notes[0]
-    editor = Editor(Book.open(Path("result"), "OCR-D-OCR"), "OCR-D-GT", 0, Models("auto", "auto", "cpu"), options)
+def test_without_a_checked_line_the_button_learns_from_the_models_own_readings(tab):
+    book, options = Book.open(Path("result"), "OCR-D-OCR"), ("--steps", "1")
+    editor = Editor(book, "OCR-D-GT", 0, Models("auto", "auto", "cpu"), options)
     with editor.serving():
         visit(tab, editor.address, "#next").click("#adapt")
-        expect(tab.locator("#adapting")).to_contain_text("no checked line")
+        expect(tab.locator("#adapting")).to_contain_text("its own readings: print, adapted in 8", timeout=200_000)
+    assert "model:adapted-model" in Path("result/OCR-D-OCR/OCR-D-OCR_P_0002.xml").read_text(encoding="utf-8")
+
+
+def test_suggested_lines_are_corrected_and_the_model_adapted_while_work_goes_on(tab):
+    def reader_of_note():
+        return notes_of(etree.parse("result/OCR-D-OCR/OCR-D-OCR_P_0001.xml"))[0].get("custom")
+
+    options, before = ("--base", "print", "--steps", "8"), reader_of_note()
+    editor = Editor(Book.open(Path("result"), "OCR-D-OCR"), "OCR-D-GT", 0, Models("auto", "auto", "cpu"), options)
+    with editor.serving():
+        visit(tab, editor.address, "#next")
         expect(tab.locator(".totals")).to_contain_text(re.compile(r"0 lines checked.*\d%"))
         tab.locator("textarea").nth(6).wait_for()
         tab.locator("textarea").first.focus()
@@ -342,8 +354,6 @@ def test_suggested_lines_are_corrected_and_the_model_adapted_while_work_goes_on(
     for group in Path("result/OCR-D-OCR"), Path("result/OCR-D-GT"):
         assert_valid(group)
         assert all("model:adapted-model" in file.read_text(encoding="utf-8") for file in group.glob("*.xml"))
-    # It was adapted to print, and so leaves the handwriting alone.
-    assert [own.confidence for own in page().notes[0].lines if not own.is_checked] == [
-        old.confidence for old, own in zip(note.lines, page().notes[0].lines, strict=True) if not own.is_checked
-    ]
+    # It was adapted to print, and so leaves the handwriting to the bundled model.
+    assert reader_of_note() == before and "model:hands" in before
     assert "0 pages read" in invoke(marginalia, "run", "scans", "-o", "result").output

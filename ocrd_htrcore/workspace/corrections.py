@@ -160,17 +160,16 @@ def given_lines(page: PageType) -> str:
 def edits_in(result: Path, given: str = "") -> PageType:
     """A result that is about to be replaced, with a `Check` on just those lines that people have changed in it.
 
-    `given` are the lines of the input as it is now.
+    `given` are the lines of the input as it is now. In another tool's result, text without any mark is that tool's.
     """
-    page, known = read_document(result, None).get_Page(), {*Stamp.of(read_head(result)).given.split(), *given.split()}
+    page, head = read_document(result, None).get_Page(), read_head(result)
+    known, steps = {*Stamp.of(head).given.split(), *given.split()}, [] if head is None else steps_in(head)
+    is_foreign = bool(steps) and steps[-1].get("value") not in ocrd_tools()
+    authors = (Author.PERSON,) if is_foreign and not Stamp.of(head).settings else (Author.PERSON, Author.UNKNOWN)
     for line in lines_in(page):
         if _mark(line) in known:
             forget_check(line)
-    date_checks(
-        page,
-        time_of(result),
-        lambda line: _mark(line) not in known and author_of(line) in (Author.PERSON, Author.UNKNOWN),
-    )
+    date_checks(page, time_of(result), lambda line: _mark(line) not in known and author_of(line) in authors)
     return page
 
 

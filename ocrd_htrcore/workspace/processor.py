@@ -4,7 +4,6 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar
@@ -22,7 +21,7 @@ from ..page.xml import Element
 from ..runtime.digests import state_of
 from ..runtime.errors import InputError
 from ..runtime.workers import spread
-from .corrections import corrected_copies, given_lines, is_read
+from .corrections import corrected_copies, is_read
 from .mets import Listed, list_downloads
 from .results import finish_result
 from .scans import PageSource
@@ -155,7 +154,6 @@ class PageProcessor(Processor):
             return False
         stamp = self._setup.stamp(source.files)
         document, scan = source.open(self.logger)
-        stamp = replace(stamp, given=given_lines(document.get_Page()))
         self.logger.info("page %s: %s", file.pageId, self._annotator.annotate(document.get_Page(), scan))
         self.add_metadata(document)
         is_rereading = self.takes_corrections and source.page_file and is_read(read_head(source.page_file))

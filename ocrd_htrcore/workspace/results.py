@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ocrd_models.ocrd_page import PageType, PcGtsType
@@ -11,7 +12,7 @@ from ..page.documents import write_page
 from ..page.grafting import graft_checked
 from ..runtime.errors import InputError
 from ..runtime.files import copy_atomically
-from .corrections import edits_in, read_copy
+from .corrections import edits_in, given_lines, read_copy
 from .stamps import Stamp
 
 
@@ -29,6 +30,7 @@ def finish_result(
     `read` gives text to the lines that have none. With it, the unchecked lines in people's boxes are read anew.
     """
     page, former = document.get_Page(), file if file.exists() else earlier
+    stamp = replace(stamp, given=given_lines(page))  # as they are now: the detector may have trimmed some
     sources = [read_copy(copy).get_Page() for copy in copies]
     if former:
         try:

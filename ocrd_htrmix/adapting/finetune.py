@@ -33,7 +33,7 @@ from ..engines.card import model_card
 from ..engines.interface import Passage
 from ..engines.model import Model, Network
 from ..training.stage import Stage, train_stage
-from .openlines import inks_for, open_lines_of
+from .openlines import OpenLines, inks_for, open_lines_of
 from .selftraining import SELF_TRAINING, obstacle_in, pseudo_labelled, read_open, self_train
 
 _HELD_BACK = 10  # one line in so many
@@ -102,7 +102,7 @@ def finetune(
         _train_in_rounds(model, training, open_lines, plan, output)
     if verdict and verdict.after > verdict.before:
         say(f"Training raised the CER on the held-back lines to {verdict.after:.2%}, so the result is the base model")
-        model, verdict = base, replace(verdict, after=verdict.before)
+        model, verdict = replace(base, beside=model.beside), replace(verdict, after=verdict.before)
     else:
         model.normalization = normalization
     model.training = {"lines": len(samples), "untranscribed_lines": len(open_lines)}
@@ -140,8 +140,8 @@ def learn_unaided(
     start = load_model(stored)
     plan = Plan("", steps or 0, _rate_for(start), checks=1, seed=seed, device=device)
     model, outcome = self_train(start, lines or others, plan, output)
-    if model.scaling == BY_HAND and (not base or (lines and others)):
-        model.beside = catalog.HANDS if is_print else catalog.PRINT
+    if lines:
+        model.beside = _beside(model, is_print, found)
     model.training = {"lines": 0, "untranscribed_lines": len(lines or others), "self_training": outcome}
     _save(model, stored, output)
     return f"Saved {output}: {stored.name}, " + (
@@ -161,19 +161,24 @@ def _save(model: Model, base: StoredModel, output: Path) -> None:
 
 
 def _open_lines_like(samples: Sequence[Sample], book: Sequence[Source], model: Model, device: str) -> list[Sample]:
-    """If the transcribed lines are all handwritten or all printed, the model leaves the other kind alone."""
-    if not book or model.architecture not in catalog.OWN_NETWORKS:
+    """Also tells the model what to leave to a bundled one: having learnt print it spoils notes, and the reverse."""
+    if model.architecture not in catalog.OWN_NETWORKS:
         return []
     spotter = load_auto(Options(device=device))
     found = open_lines_of(book, replace(model.format, height=SAMPLE_HEIGHT), spotter)
     trials = inks_for(samples[:: math.ceil(len(samples) / _TRIAL_LINES)], spotter.format)
     printed = float(np.mean(spotter.are_printed([Passage([ink]) for ink in trials])))
-    if min(printed, 1 - printed) > _STRAY_LINES:
+    if _STRAY_LINES < printed <= 0.5:
         return found.handwritten[::2] + found.printed[::2]
-    lines, others = (found.printed, found.handwritten) if printed > 0.5 else (found.handwritten, found.printed)
-    if others and model.scaling == BY_HAND:
-        model.beside = catalog.HANDS if printed > 0.5 else catalog.PRINT
-    return lines
+    model.beside = _beside(model, printed > 0.5, found)
+    return found.printed if printed > 0.5 else found.handwritten
+
+
+def _beside(model: Model, has_learnt_print: bool, book: OpenLines) -> str:
+    """Any print may have a note. In a manuscript without print, the spotter could only be wrong."""
+    if model.scaling != BY_HAND:  # it cannot share its line images with the bundled models
+        return ""
+    return catalog.HANDS if has_learnt_print else catalog.PRINT if book.printed else ""
 
 
 def _train_and_test(

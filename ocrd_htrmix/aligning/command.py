@@ -20,7 +20,7 @@ from ocrd_htrcore.page.metadata import add_item, steps_in
 from ocrd_htrcore.page.textlevels import rebuild_region, region_text
 from ocrd_htrcore.runtime.errors import InputError
 from ocrd_htrcore.runtime.files import copy_atomically
-from ocrd_htrcore.workspace.corrections import CORRECTIONS_GROUP, RESULT_GROUP, given_lines
+from ocrd_htrcore.workspace.corrections import CORRECTIONS_GROUP, RESULT_GROUP
 from ocrd_htrcore.workspace.locking import editing_mets
 from ocrd_htrcore.workspace.mets import files_by_page, list_file, mets_in, page_divs, page_path, read_mets
 from ocrd_htrcore.workspace.results import finish_result
@@ -110,8 +110,7 @@ def _write_group(placed: Mapping[Entry, Mapping[str, str]], source: Source, grou
     mets_file = mets_in(source.path) or source.path
     for entry, texts in placed.items():
         annotation = _transcribed(entry, texts)
-        stamp = Stamp(given=given_lines(annotation.page))
-        finish_result(annotation.document, mets_file.parent / page_path(group, entry.page_id), stamp, (), _log)
+        finish_result(annotation.document, mets_file.parent / page_path(group, entry.page_id), Stamp(), (), _log)
     with editing_mets(mets_file) as mets:
         for entry in placed:
             list_file(mets, group, (file := page_path(group, entry.page_id)).stem, entry.page_id, MIMETYPE_PAGE, file)

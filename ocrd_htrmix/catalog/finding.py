@@ -159,3 +159,8 @@ def training_format(model: StoredModel | str) -> LineFormat:
 def check_folds(network: str, folds: int) -> None:
     if folds > 1 and network.startswith("attention"):
         raise InputError(f"--folds {folds}: attention networks do not vote")
+
+
+def reader_of_hands(model: StoredModel | None) -> StoredModel:
+    """The model that reads the handwriting if `model` is asked for. None stands for `auto`."""
+    return model if model and model.description.get("beside") != HANDS else bundled_model(HANDS)

@@ -23,7 +23,7 @@ from ..engines.masked import MaskedCorrector
 from ..engines.model import Model
 from ..engines.trocr.engine import TrocrEngine
 from .architectures import load_model
-from .finding import AUTO, HANDS, PRINT, SPOTTER, Transformer, bundled_model, find_word_splitter
+from .finding import AUTO, HANDS, PRINT, SPOTTER, Transformer, bundled_model, find_word_splitter, reader_of_hands
 from .options import Options
 
 
@@ -47,10 +47,10 @@ def load_auto(options: Options, adapted: StoredModel | None = None) -> AutoEngin
     """An `adapted` model takes the place of the bundled one that it does not name as `beside` it."""
 
     def load(is_print: bool) -> CtcEngine:
-        if adapted and (adapted["beside"] == HANDS) == is_print:
-            return cast(CtcEngine, _load(adapted, options))
-        own = replace(options, language=AUTO) if is_print else options  # one language model serves all print
-        return cast(CtcEngine, _load(bundled_model(PRINT if is_print else HANDS), own))
+        if not is_print:
+            return cast(CtcEngine, _load(reader_of_hands(adapted), options))
+        stored = adapted if adapted and adapted["beside"] == HANDS else bundled_model(PRINT)
+        return cast(CtcEngine, _load(stored, replace(options, language=AUTO)))  # one language model serves all print
 
     return AutoEngine(load, bundled_model(SPOTTER), pick_device(options.device))
 

@@ -12,7 +12,18 @@ from ocrd_htrcore.text.normalization import Normalization, read_lines
 
 from ..engines.calamari.checkpoints import Checkpoints
 from ..engines.kraken.files import KrakenModel
-from .finding import AUTO, HANDS, PRINT, SPOTTER, Found, Transformer, bundled_model, find_any, languages_of
+from .finding import (
+    AUTO,
+    HANDS,
+    PRINT,
+    SPOTTER,
+    Found,
+    Transformer,
+    bundled_model,
+    find_any,
+    languages_of,
+    reader_of_hands,
+)
 
 
 @dataclass(frozen=True)
@@ -55,7 +66,7 @@ class Options:
         if isinstance(model, KrakenModel) and not find_spec("kraken"):
             raise InputError(f"model {self.model}: needs the package kraken (the extra 'kraken')")
         if isinstance(model, StoredModel | None):
-            languages_of(model or bundled_model(HANDS), self.language)
+            languages_of(reader_of_hands(model), self.language)
         elif self.language != AUTO:
             raise InputError(f"language {self.language}: model {self.model} has no languages to choose from")
         if self.language_text:

@@ -29,13 +29,20 @@ _jobs_option = click.option(
 )
 @click.option("--separately", is_flag=True, help="Take each folder of images and each PDF as a book of its own.")
 @click.option("--model", default="auto", help="Recognition model: a bundled name or a folder.")
+@click.option("--learn", is_flag=True, help="Adapt the model to the book after reading it, and read it again.")
 @language_option
 @_detector_option
 @_threshold_option
 @_jobs_option
 @device_option
 def run(
-    inputs: tuple[str, ...], output: Path, group: str | None, separately: bool, jobs: int | None, **settings: Any
+    inputs: tuple[str, ...],
+    output: Path,
+    group: str | None,
+    separately: bool,
+    learn: bool,
+    jobs: int | None,
+    **settings: Any,
 ) -> None:
     """Read a book into a workspace, with OUTPUT/text and OUTPUT/report.
 
@@ -48,7 +55,7 @@ def run(
     from ..run.command import run_chain
 
     cache_few_kernels()
-    if run_chain(inputs, group, output, Chain(**settings), jobs, separately):
+    if run_chain(inputs, group, output, Chain(**settings), jobs, separately, learn):
         raise SystemExit(1)
 
 

@@ -1,4 +1,4 @@
-"""The editor's one button: adapts the model to the checked lines, and reads the others again, while work goes on."""
+"""The editor's one button: adapts the model to the book, and reads the unchecked lines again, while work goes on."""
 
 import os
 import re
@@ -11,8 +11,8 @@ from typing import Any
 
 from ocrd_htrcore.runtime.errors import InputError
 
+from ..book.adapted import ADAPTED_MODEL
 from ..web.content import Data
-from .adapted import ADAPTED_MODEL, adapted_like
 from .advice import estimated_cer
 from .summaries import Summaries
 from .workspace import EditedBook
@@ -20,6 +20,7 @@ from .workspace import EditedBook
 _ESCAPES = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 _BAR = re.compile(r"(?P<stage>[^━╸╺]+?) +[━╸╺ ]+ .*?(?P<done>\d+)/(?P<total>\d+)")
 _VERDICT = re.compile(r"CER on (\d+) held-back lines: ([\d.]+)% with .*, ([\d.]+)% with")
+_UNAIDED = re.compile(r"^Saved .*: (.*?, (?:unchanged|adapted in) .*)", re.MULTILINE)
 
 
 class Adapter:
@@ -58,19 +59,18 @@ class Adapter:
         mets, model = book.file.resolve(), book.folder.resolve() / ADAPTED_MODEL
         edited.follow_mets()
         self._summaries.renew(book.pages)
-        if not any(summary["counts"]["checked"] for summary in self._summaries.by_page.values()):
-            raise InputError("There is no checked line to learn from yet.")
         self._note(before=estimated_cer(self._summaries.by_page))
+        group = edited.group if edited.group in edited.book.mets.file_groups else book.group
         said = self._run(
-            "finetune", "-m", mets, "-I", edited.group, "-o", model, "--device", recognizer.device, *self._options
+            "finetune", "-m", mets, "-I", group, "-o", model, "--device", recognizer.device, *self._options
         )
         if verdict := _VERDICT.search(said):
             self._note(test={"lines": int(verdict[1]), "before": float(verdict[2]), "after": float(verdict[3])})
+        elif unaided := _UNAIDED.search(said):
+            self._note(unaided=unaided[1])
         edited.models.use(model)
         self._note(stage="reading", done=0, total=len(book.pages))
-        self._run(
-            "read", mets, book.group, edited.group, model, adapted_like(recognizer, model).language, recognizer.device
-        )
+        self._run("read", mets, book.group, edited.group, model, edited.models.recognizer.language, recognizer.device)
         self._summaries.renew(edited.book.pages)
         self._note(after=estimated_cer(self._summaries.by_page), isDone=True)
 

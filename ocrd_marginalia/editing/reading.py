@@ -26,9 +26,9 @@ from ocrd_htrcore.page.textlevels import rebuild_region, region_text
 from ocrd_htrcore.page.xml import points_text
 from ocrd_htrmix.recognizer import Recognizer
 
+from ..book.adapted import adapted_like
 from ..segmentation.segmenter import Segmenter
 from ..segmentation.view import Block, as_one_line
-from .adapted import adapted_like, is_for, writing_of_model
 
 
 class Models:
@@ -37,15 +37,11 @@ class Models:
     def __init__(self, model: str, language: str, device: str) -> None:
         self.segmenter = Segmenter(level="line", device=device)
         self.recognizer = Recognizer(model, language, device=device)
-        self.adapted: tuple[Recognizer, str] | None = None  # with the writing that it is for
         self.lock, self._loaded = threading.RLock(), False
 
     def use(self, adapted: Path) -> None:
         with self.lock:
-            self.adapted, self._loaded = (adapted_like(self.recognizer, adapted), writing_of_model(adapted)), False
-
-    def recognizer_for(self, region: TextRegionType, page: PageType) -> Recognizer:
-        return self.adapted[0] if self.adapted and is_for(self.adapted[1], region, page) else self.recognizer
+            self.recognizer, self._loaded = adapted_like(self.recognizer, adapted), False
 
     def load(self) -> None:
         """Read a scrap of noise, so that all that loads lazily has loaded before somebody waits for it."""
@@ -56,7 +52,7 @@ class Models:
                 page.add_TextRegion(region := TextRegionType(id="r", type_="marginalia", Coords=shape))
                 self.segmenter.annotate(page, scan)
                 region.TextLine, region.production = [TextLineType(id="l", Coords=shape)], "handwritten-cursive"
-                self.recognizer_for(region, page).annotate(page, scan)
+                self.recognizer.annotate(page, scan)
                 self._loaded = True
 
 
@@ -96,7 +92,7 @@ class PageReader:
             shell.orientation, shells[region.id] = angle, shell
             shell.TextLine = [own for own in region.TextLine if id(own) in wanted or author_of(own) != Author.NOBODY]
         with self.models.lock:
-            self.models.recognizer_for(home, page).annotate(part, self.scan())
+            self.models.recognizer.annotate(part, self.scan())
         set_custom(home, "htrmix", get_custom(home, "htrmix") | get_custom(shells[home.id], "htrmix"))
         rebuild_region(home, before, overwrite=False)
 

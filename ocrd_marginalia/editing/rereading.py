@@ -8,7 +8,7 @@ from ocrd_models.ocrd_page import PcGtsType, TextLineType
 from ocrd_htrcore.page.arranging import Placed, forget_text, placed_lines
 from ocrd_htrcore.page.checked import Author, author_of, is_own_reading
 from ocrd_htrcore.page.documents import write_page
-from ocrd_htrcore.page.elements import get_custom, set_custom, text_regions_in
+from ocrd_htrcore.page.elements import get_custom, set_custom
 from ocrd_htrcore.page.metadata import RECOGNITION, add_item
 from ocrd_htrcore.page.textlevels import rebuild_region, region_text
 from ocrd_htrcore.runtime.console import progress_bar
@@ -20,7 +20,6 @@ from ocrd_htrmix.recognizer import Recognizer
 from ..book.book import Book
 from ..book.copies import CorrectedCopy, is_inside, lock_copies
 from ..layout.extraction import page_of
-from .adapted import is_for, note_writing, writing_of_model
 from .pages import versions_now
 
 
@@ -45,16 +44,12 @@ def _read_page(book: Book, page_id: str, group: str, recognizer: Recognizer) -> 
     if not is_inside(reading := book.pages[page_id].reading, book.folder):
         raise InputError(f"{reading}: lies outside the workspace, so it stays as it is")
     page = versions_now(book, page_id).current().get_Page()
-    writing = writing_of_model(Path(recognizer.model))
-    suited = [region for region, _ in text_regions_in(page) if is_for(writing, region, page)]
-    lines = [(region, line) for region in suited for line in region.TextLine if _is_open(line)]
+    lines = [(region, line) for region, line in placed_lines(page) if _is_open(line)]
     if not lines:
         return
     for region, line in lines:
         forget_text(region, line)
     recognizer.annotate(page, book.scan(page_of(page, page_id, "")))
-    for region, _ in lines:
-        note_writing(region, writing)
     copy = CorrectedCopy(book, page_id, group)
     with lock_copies(book.folder) if copy.former else nullcontext():
         versions = versions_now(book, page_id)

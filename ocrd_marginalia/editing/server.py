@@ -24,9 +24,9 @@ from ocrd_htrcore.runtime.files import PARTIAL
 from ocrd_htrmix.catalog.finding import AUTO
 from ocrd_htrmix.recognizer import Recognizer
 
+from ..book.adapted import ADAPTED_MODEL, base_for
 from ..book.book import Book
 from ..book.copies import CorrectedCopy, check_target
-from .adapted import ADAPTED_MODEL
 from .adapting import Adapter
 from .guard import Guard
 from .pages import check_copy
@@ -96,9 +96,8 @@ class Editor:
 
 def serve(book: Book, group: str, port: int, model: str | None, language: str | None, device: str, opens: bool) -> None:
     """Until the process is interrupted or told to end."""
-    is_own_base = model and model != AUTO and (book.folder / ADAPTED_MODEL).resolve() != Path(model).resolve()
-    base = ["--base", str(Path(model).resolve()) if Path(model).exists() else model] if model and is_own_base else []
-    editor = Editor(book, group, port, models_for(book, model, language, device), base)
+    options = ["--base", base] if (base := base_for(model, book.folder)) else []
+    editor = Editor(book, group, port, models_for(book, model, language, device), options)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with editor.serving(), tempfile.TemporaryDirectory() as private, suppress(KeyboardInterrupt):
         say(f"Editing {book.folder.resolve()} at {editor.address}")

@@ -29,6 +29,7 @@ from ..sources.scans import find_scans
 from .downloads import download_pages
 from .importing import Import
 from .jobs import Job
+from .learning import read_and_learn
 from .library import read_books
 from .matching import scan_jobs
 from .output import claimed
@@ -45,10 +46,17 @@ def run_chain(
     chain: Chain,
     workers: int | None,
     separately: bool = False,
+    learn: bool = False,
 ) -> int:
     """Returns the number of pages and books that failed."""
     logging.basicConfig(format="%(message)s")
-    places, read = list(map(str, inputs)), partial(_read_book, group=group, chain=chain, workers=workers)
+
+    def read(book: GivenBook, folder: Path) -> int:
+        read_with = partial(_read_book, book, folder, group, workers=workers)
+        return read_and_learn(read_with, chain, folder) if learn else read_with(chain)
+
+    places = list(map(str, inputs))
+    _check_apart(places, output)
     is_library = separately or (output / LIBRARY).exists()
     if not is_library and (are_scans(places) or _continues_scans(places, output)):
         return read(ScanBook(places[0], *find_scans(list(map(Path, places)), output)), output)
@@ -60,9 +68,18 @@ def run_chain(
 
 
 def _continues_scans(places: list[str], output: Path) -> bool:
-    """Release 0.1.0 took the images of several workspaces for one book."""
-    record = Record.load(output)
-    return bool(record and record.mets is None) and len(places) > 1 and all(map(os.path.exists, places))
+    """Release 0.1.0 took the images of several workspaces, or of a folder with a `METS.xml`, for a book of scans."""
+    record, first = Record.load(output), Path(places[0])
+    is_workspace = len(places) == 1 and (not first.is_dir() or "mets.xml" in os.listdir(first))
+    return bool(record and record.mets is None) and not is_workspace and all(map(os.path.exists, places))
+
+
+def _check_apart(places: list[str], output: Path) -> None:
+    """A result may be its own input only as a whole."""
+    result = output.resolve()
+    for place in filter(os.path.exists, places) if (output / RECORD).exists() else ():
+        if result in (path := Path(place).resolve()).parents and path != result / "mets.xml":
+            raise InputError(f"{place}: lies inside the result {output}; move it out, or name the result itself")
 
 
 def _read_book(book: GivenBook, output: Path, group: str | None, chain: Chain, workers: int | None) -> int:

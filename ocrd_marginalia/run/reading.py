@@ -3,7 +3,6 @@
 import logging
 import os
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from ocrd_htrcore.runtime.digests import state_of
 from ocrd_htrcore.runtime.errors import InputError
 from ocrd_htrcore.runtime.faults import cause_of
 from ocrd_htrcore.runtime.files import is_url, write_atomically
-from ocrd_htrcore.workspace.corrections import PageVersions, corrected_copies, given_lines
+from ocrd_htrcore.workspace.corrections import PageVersions, corrected_copies
 from ocrd_htrcore.workspace.results import finish_result
 from ocrd_htrcore.workspace.stamps import Setup, Stamp
 
@@ -88,7 +87,6 @@ class PageReader:
         if not is_url(page.imageFilename):
             page.imageFilename = os.path.relpath(source.scan, folder)
         _forget_own_readings(page)
-        stamp = replace(stamp, given=given_lines(page))
         self._chain.annotate(page, scan)
         return stamp, document, scan
 

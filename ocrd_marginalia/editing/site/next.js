@@ -6,7 +6,7 @@ let adapting = {}; // how far the server is
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
 
 function adaptingReport() {
-  const { isRunning, stage, done, total, error, before, after, test, isDone } = adapting;
+  const { isRunning, stage, done, total, error, before, after, test, unaided, isDone } = adapting;
   const said = (text) => html("p", {}, text);
   if (isRunning) {
     const bar = html("progress", { "aria-label": "Progress", ...(total ? { value: done, max: total } : {}) });
@@ -18,6 +18,7 @@ function adaptingReport() {
   return [
     error ? html("p", { class: "bad" }, error) : [],
     isDone ? said("The unchecked lines have been read with the adapted model.") : [],
+    isDone && unaided ? said(`Too few lines are checked, so the model had only its own readings: ${unaided}.`) : [],
     isDone && before !== null && after !== null
       ? said(`Estimated CER: ${percent(before)} before, ${percent(after)} after.`)
       : [],

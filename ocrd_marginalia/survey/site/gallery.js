@@ -126,11 +126,25 @@ function download(name, text) {
 }
 
 // An apostrophe keeps a spreadsheet from taking a cell for a formula.
-const cell = (value) => `"${String(value).replace(/^(?=[=+\-@\t\r])/, "'").replaceAll('"', '""')}"`;
+const cell = (value) =>
+  `"${String(value)
+    .replace(/^(?=[=+\-@\t\r])/, "'")
+    .replaceAll('"', '""')}"`;
 
 function saveVerdicts() {
-  const row = (find) => [books[find.book].book, find.label, find.identifier, find.kind, find.score, verdictOf(find), find.crop];
-  const rows = [["book", "label", "identifier", "kind", "score", "verdict", "crop"], ...finds.filter(verdictOf).map(row)];
+  const row = (find) => [
+    books[find.book].book,
+    find.label,
+    find.identifier,
+    find.kind,
+    find.score,
+    verdictOf(find),
+    find.crop,
+  ];
+  const rows = [
+    ["book", "label", "identifier", "kind", "score", "verdict", "crop"],
+    ...finds.filter(verdictOf).map(row),
+  ];
   download("verdicts.csv", `\ufeff${rows.map((own) => `${own.map(cell).join(",")}\r\n`).join("")}`);
 }
 
@@ -150,7 +164,9 @@ function showSummary() {
   byId("summary").textContent = `${pages} pages in ${books.length} books.`;
   const faults = books
     .filter((book) => book.error || book.failed)
-    .map((book) => book.error || `${titleOf(book)}: ${book.failed} of ${book.pages} pages not seen; pages.csv says why`);
+    .map(
+      (book) => book.error || `${titleOf(book)}: ${book.failed} of ${book.pages} pages not seen; pages.csv says why`,
+    );
   byId("failures").hidden = !faults.length;
   byId("failures").firstElementChild.textContent = `Not all could be surveyed in ${faults.length} of the books`;
   const item = (textContent) => Object.assign(document.createElement("li"), { textContent });
