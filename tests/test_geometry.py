@@ -13,7 +13,6 @@ from ocrd_htrcore.geometry.outlines import as_area, fit_baseline, fit_outlines, 
 from ocrd_htrcore.imaging.lineformat import LineFormat, LinePlace
 from ocrd_htrcore.imaging.lineimage import UnusableLine, cut_line
 from ocrd_htrcore.imaging.pixels import rescale
-from ocrd_marginalia.detection.detector import points_turned_back
 from ocrd_marginalia.layout.order import reading_sequence
 from ocrd_marginalia.segmentation.ridges import trace
 from ocrd_marginalia.segmentation.seams import cheapest_paths

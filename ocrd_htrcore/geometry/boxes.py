@@ -18,6 +18,12 @@ def box_iou(one: Points, other: Points) -> float:
     return shared / (box_area(one) + box_area(other) - shared) if shared else 0.0
 
 
+def shares_inside(boxes: Points, others: Points) -> Points:
+    """For each of `boxes`, in the rows, the share of its area that lies in each of `others`."""
+    sides = np.minimum(boxes[:, None, 2:], others[:, 2:]) - np.maximum(boxes[:, None, :2], others[:, :2])
+    return np.maximum(sides, 0).prod(2) / np.maximum((boxes[:, 2:] - boxes[:, :2]).prod(1), 1e-9)[:, None]
+
+
 def joined(one: Points, other: Points) -> Points:
     return np.concatenate([np.minimum(one[:2], other[:2]), np.maximum(one[2:], other[2:])])
 

@@ -30,8 +30,11 @@ def as_area(outline: Points) -> shapely.Geometry:
     """The area that any outline encloses, even one that crosses itself; empty if it encloses none."""
     if len(outline) < 3:
         return shapely.Polygon()
-    polygon = shapely.Polygon(outline)
-    return polygon if polygon.is_valid else shapely.make_valid(polygon, method="structure", keep_collapsed=False)
+    return as_valid(shapely.Polygon(outline))
+
+
+def as_valid(area: shapely.Geometry) -> shapely.Geometry:
+    return area if area.is_valid else shapely.make_valid(area, method="structure", keep_collapsed=False)
 
 
 def _as_areas(outlines: Sequence[Points]) -> np.ndarray:
@@ -92,6 +95,11 @@ def outline_or_band(outline: Points | None, baseline: Points | None, pitch: Call
 
 def transform(points: Points, matrix: Points) -> Points:
     return points @ matrix[:, :2].T + matrix[:, 2]
+
+
+def project(points: Points, homography: Points) -> Points:
+    moved = transform(points, homography)
+    return moved[:, :2] / moved[:, 2:]
 
 
 def upright(points: Points, angle: float) -> Points:

@@ -1,6 +1,7 @@
 """A page's image, decoded once for all steps."""
 
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 
 import cv2
@@ -10,6 +11,7 @@ from PIL import ExifTags, Image, ImageOps
 from ..arrays import Pixels
 from .files import open_image
 from .pixels import as_grey
+from .polarity import is_light_on_dark
 
 _LARGEST_IN_COLOUR = 60_000_000  # pixels; a larger scan keeps its colour at half the size, to fit a worker's memory
 _STRIP = 256  # rows that are converted at once, so that no further copy of the whole page is needed
@@ -67,6 +69,15 @@ class Scan:
         if self._grey is None:
             self._grey = as_grey(self.colour)
         return self._grey
+
+    @cached_property
+    def is_negative(self) -> bool:
+        """Whether the writing is light on a dark ground."""
+        return is_light_on_dark(self.grey)
+
+    @cached_property
+    def inverted(self) -> "Scan":
+        return Scan(~self.colour, None if self.colour.ndim == 2 else ~self.grey, self.angle, self.is_bitonal)
 
     @property
     def size(self) -> tuple[int, int]:

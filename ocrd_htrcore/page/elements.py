@@ -41,14 +41,18 @@ def coords(points: Points, confidence: float | None = None) -> CoordsType:
     return CoordsType(points=points_text(points), conf=None if confidence is None else round(confidence, 4))
 
 
+def children_of(parent: Any) -> list[Any]:
+    """The regions directly in a page or region."""
+    return [region for name in _REGION_LISTS for region in getattr(parent, name, [])]
+
+
 def regions_in(parent: Any, angle: float = 0) -> Iterator[tuple[Any, float]]:
     """All regions at any depth, each with the orientation that it has or inherits."""
     angle = parent.orientation if getattr(parent, "orientation", None) is not None else angle
-    for name in _REGION_LISTS:
-        for region in getattr(parent, name, []):
-            own = getattr(region, "orientation", None)
-            yield region, angle if own is None else own
-            yield from regions_in(region, angle)
+    for region in children_of(parent):
+        own = getattr(region, "orientation", None)
+        yield region, angle if own is None else own
+        yield from regions_in(region, angle)
 
 
 def text_regions_in(page: PageType) -> list[tuple[TextRegionType, float]]:
@@ -82,6 +86,15 @@ def names_a_note(label: str) -> bool:
 
 def is_note(region: TextRegionType) -> bool:
     return names_a_note(type_of(region))
+
+
+def is_initial(region: TextRegionType) -> bool:
+    return names_an_initial(type_of(region))
+
+
+def names_an_initial(label: str) -> bool:
+    """PAGE's `drop-capital`, or SegmOnto's `DropCapitalZone`."""
+    return label.lower().replace("-", "").startswith("dropcapital")
 
 
 def lines_in(page: PageType) -> list[TextLineType]:

@@ -1,14 +1,22 @@
 """The one loop that cuts a page's lines out of its scan, for reading and for training alike."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from ocrd_models.ocrd_page import PageType, TextLineType, TextRegionType
 
+from ..arrays import Points
+from ..geometry.outlines import as_area, fit_outlines
+from ..imaging.initial import with_initial
 from ..imaging.lineformat import LineFormat, LinePlace
 from ..imaging.lineimage import LineImage, UnusableLine
 from ..imaging.scan import Scan
-from .elements import baseline_of, outline_of, text_regions_in, type_of
+from .elements import baseline_of, get_custom, outline_of, set_custom, text_regions_in, type_of
+from .panels import panel_number, panels_of
+from .polarity import dark_on_light
+from .xml import parse_points, points_text
 
+_INITIAL = "initial"  # the tag in a line's `@custom`
 CutLine = tuple[TextLineType, LineImage]
 
 
@@ -22,12 +30,41 @@ def cut_lines(
     """The regions that have wanted lines, each with those and their images. `skip` hears of any that cannot be cut."""
     regions = text_regions_in(page)
     found = [(k, line) for k, (region, _) in enumerate(regions) for line in region.TextLine if wanted(region, line)]
-    hands = [(type_of(region), region.production) for region, _ in regions]
-    places = [LinePlace(outline_of(line), baseline_of(line), regions[k][1], k, hands[k]) for k, line in found]
+    panels = panels_of(page)
+    hands = [(type_of(region), region.production, panel_number(outline_of(region), panels)) for region, _ in regions]
+    initials = [_initial_of(line) for _, line in found]
+    places = [
+        LinePlace(_without(outline_of(line), initial), baseline_of(line), regions[k][1], k, hands[k])
+        for (k, line), initial in zip(found, initials, strict=True)
+    ]
+    pixels = form.pixels_of(dark_on_light(page, scan))
     cuts: dict[int, list[CutLine]] = {}
-    for (k, line), image in zip(found, form.cut_all(form.pixels_of(scan), places), strict=True):
+    for (k, line), initial, image in zip(found, initials, form.cut_all(pixels, places), strict=True):
         if isinstance(image, UnusableLine):
             skip(line, image)
         else:
-            cuts.setdefault(k, []).append((line, image))
+            # Other projects' models normalise their lines in ways that have no place for it.
+            takes_initial = initial is not None and form.height and not form.centring and type(image) is LineImage
+            cuts.setdefault(k, []).append((line, with_initial(image, pixels, initial) if takes_initial else image))
     return [(regions[k][0], lines) for k, lines in cuts.items()]
+
+
+def set_initial(line: TextLineType, corners: Points) -> None:
+    """Note which part of a line is a large initial, by its corners from the top left."""
+    set_custom(line, _INITIAL, {"points": points_text(corners.round().astype(int))})
+
+
+def _initial_of(line: TextLineType) -> Points | None:
+    """None also if the line has been redrawn without it."""
+    with suppress(ValueError):
+        corners = parse_points(get_custom(line, _INITIAL).get("points"))
+        if corners is not None and len(corners) == 4 and as_area(corners).intersection(as_area(outline_of(line))).area:
+            return corners
+    return None
+
+
+def _without(outline: Points, initial: Points | None) -> Points:
+    if initial is None:
+        return outline
+    rest = fit_outlines([outline], as_area(outline).difference(as_area(initial).buffer(2, join_style="mitre")))[0]
+    return outline if rest is None else rest

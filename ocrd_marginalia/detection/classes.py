@@ -52,12 +52,16 @@ class Detection:
     box: Points  # left, top, right, bottom
     confidence: float = 1.0
     outline: Points | None = None  # where more is known than the box
+    in_manuscript: bool = False  # a note on a page that is handwritten throughout
 
     def moved(self, scale: float | Points = 1, shift: Points | tuple[float, float] = (0, 0)) -> "Detection":
         """Scaled, then shifted. A negative scale mirrors it."""
         corners = self.box.reshape(2, 2) * scale + shift
         outline = None if self.outline is None else self.outline * scale + shift
         return replace(self, box=np.sort(corners, axis=0).ravel(), outline=outline)
+
+
+Outlined = tuple[Detection, Points]
 
 
 def kind_named(name: str) -> Kind:

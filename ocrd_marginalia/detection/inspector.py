@@ -161,7 +161,8 @@ class Inspector:
 
 def weighed(evidence: Evidence, calibration: Calibration) -> Detection:
     """The find with its calibrated confidence."""
-    return replace(evidence.found, confidence=float(1 / (1 + np.exp(-evidence.clues @ calibration[evidence.case]))))
+    confidence = float(1 / (1 + np.exp(-evidence.clues @ calibration[evidence.case])))
+    return replace(evidence.found, confidence=confidence, in_manuscript=evidence.case == NOTE_IN_MANUSCRIPT)
 
 
 def _evidence_before_look(

@@ -59,6 +59,11 @@ class InkFitter:
         self._zoom = np.divide(small.shape[::-1], scan.shape[::-1])
         self._ink = darkness(small, STROKES.background_window)
 
+    def strokes(self) -> tuple[Pixels, float]:
+        """A mask of all ink, and its scale."""
+        otsu = cv2.threshold(self._ink[::3, ::3], 0, 1, cv2.THRESH_OTSU)[0]
+        return cv2.threshold(self._ink, max(otsu, STROKES.min_darkness), 1, cv2.THRESH_BINARY)[1], float(self._zoom[0])
+
     def outline(self, found: Detection, others: list[Detection]) -> Points:
         """In the pixels of the scan. `others` are the neighbours, whose ink is to stay outside."""
         if found.kind == Kind.MARK and found.outline is not None:  # underlining touches the print: its ink is no guide

@@ -1,20 +1,21 @@
 """The one rule for which text block a note belongs to, and which of its lines the note stands beside."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 from ocrd_models.ocrd_page import PageType, TextRegionType
 
-from ocrd_htrcore.geometry.boxes import bounds, gaps
+from ocrd_htrcore.geometry.boxes import gaps
 from ocrd_htrcore.geometry.outlines import upright_box
 from ocrd_htrcore.page.elements import is_note, outline_of, text_regions_in
+from ocrd_htrcore.page.panels import panel_number, panels_of
 
 from .content import Line, Region
 
 BODY_TYPES = None, "paragraph", "other", "floating"  # what layout analysis says when it knows no better
 _VERTICAL_WEIGHT = 4  # a block above or below a note counts as so many times further off than one beside it
 _OVERLAP_WEIGHT = 0.05  # among blocks that all touch the note, the one that overlaps it most wins
+_LEAST_WIDTH = 0.2  # of the widest block; a narrower one is a scrap in the margin, and no running text
 
 
 def links_in(page: PageType) -> dict[str, str]:
@@ -27,21 +28,26 @@ def links_in(page: PageType) -> dict[str, str]:
 
 
 def anchors_of(notes: Sequence[TextRegionType], page: PageType) -> dict[str, str]:
-    """By id, the region that each note is linked to, or else the nearest block of running text."""
+    """By id, the region that each note is linked to, or else the nearest block of running text on its page."""
     body = [region for region, _ in text_regions_in(page) if not is_note(region) and len(outline_of(region))]
-    links, names = links_in(page), {region.id for region in body}
+    links, names, panels = links_in(page), {region.id for region in body}, panels_of(page)
+    homes = {region.id: panel_number(outline_of(region), panels) for region in (body if notes else [])}
+    anchors = {}
+    for note in notes:
+        number = panel_number(outline_of(note), panels)
+        if links.get(note.id) in names:
+            anchors[note.id] = links[note.id]
+        elif own := [region for region in body if homes[region.id] == number]:
+            anchors[note.id] = _nearest(note, own, panels[number].angle).id
+    return anchors
+
+
+def _nearest(note: TextRegionType, body: Sequence[TextRegionType], angle: float) -> TextRegionType:
     blocks = [region for region in body if region.type_ in BODY_TYPES] or body
-    is_on_its_side = round((page.orientation or 0) / 90) % 2
-    weights = np.array((_VERTICAL_WEIGHT, 1) if is_on_its_side else (1, _VERTICAL_WEIGHT))
-
-    def distance(note: TextRegionType, block: TextRegionType) -> float:
-        gap = gaps(bounds(outline_of(note)), bounds(outline_of(block)))
-        return float((np.maximum(gap, 0) + _OVERLAP_WEIGHT * gap) @ weights)
-
-    return {
-        note.id: links[note.id] if links.get(note.id) in names else min(blocks, key=partial(distance, note)).id
-        for note in (notes if blocks else [])
-    }
+    box, *boxes = (upright_box(outline_of(region), angle) for region in (note, *blocks))
+    offsets, widths = np.array([gaps(box, other) for other in boxes]), np.diff(np.array(boxes)[:, ::2])[:, 0]
+    distances = (np.maximum(offsets, 0) + _OVERLAP_WEIGHT * offsets) @ (1, _VERTICAL_WEIGHT)
+    return blocks[np.where(widths >= _LEAST_WIDTH * widths.max(), distances, np.inf).argmin()]
 
 
 def lines_beside(note: Region, anchor: Region) -> tuple[Line, ...]:

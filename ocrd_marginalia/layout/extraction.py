@@ -9,6 +9,7 @@ from ocrd_models.ocrd_page import PageType, TextLineType, TextRegionType
 from ocrd_htrcore.arrays import Points
 from ocrd_htrcore.page.checked import is_checked
 from ocrd_htrcore.page.elements import baseline_of, is_note, outline_of, text_regions_in, type_of
+from ocrd_htrcore.page.order import regions_in_order
 from ocrd_htrcore.page.textlevels import doubtful_characters, line_text, lines_in_order, preferred, text_in
 
 from .anchors import anchors_of, lines_beside
@@ -18,8 +19,7 @@ from .marking import marks_in, with_marked_words
 
 def page_of(page: PageType, page_id: str, name: str) -> Page:
     found = text_regions_in(page)
-    ordered = page.get_AllRegions(classes=["Text"], order="reading-order") if found else []
-    places = {region.id: place for place, region in enumerate(ordered)}
+    places = {region.id: place for place, region in enumerate(regions_in_order(page))}
     regions = {
         own.id: region_of(own, angle)
         for own, angle in sorted(found, key=lambda pair: places.get(pair[0].id, len(places)))

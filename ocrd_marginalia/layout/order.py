@@ -3,12 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from ocrd_htrcore.arrays import Points
-from ocrd_htrcore.geometry.boxes import bounds, box_outline
-from ocrd_htrcore.geometry.outlines import transform
 
 _X, _Y = 0, 1
 
@@ -24,10 +21,9 @@ class OrderSettings:
 ORDER = OrderSettings()
 
 
-def reading_sequence(boxes: Sequence[Points], angle: float = 0) -> list[int]:
-    """A recursive XY-cut of the page turned by `angle`: by columns where a gutter runs through, else from the top."""
-    turn = cv2.getRotationMatrix2D((0, 0), -angle, 1)
-    upright = np.reshape([bounds(transform(box_outline(*box), turn)) for box in boxes], (-1, 4))
+def reading_sequence(boxes: Sequence[Points]) -> list[int]:
+    """A recursive XY-cut of an upright page: by columns where a gutter runs through, else from the top."""
+    upright = np.reshape(boxes, (-1, 4))
     slack = np.minimum(ORDER.shrink * (upright[:, 2:] - upright[:, :2]), ORDER.max_shrink)
     cores = upright + np.hstack([slack, -slack])
     sequence, pending = [], [np.arange(len(boxes))]

@@ -8,7 +8,7 @@ import shapely
 import torch
 
 from ocrd_htrcore.arrays import Pixels, Points
-from ocrd_htrcore.geometry.boxes import bounds
+from ocrd_htrcore.geometry.boxes import bounds, box_outline
 from ocrd_htrcore.geometry.outlines import band_around
 from ocrd_htrcore.imaging.pixels import darkness
 from ocrd_htrcore.networks.inference import prepare_for_inference
@@ -16,6 +16,8 @@ from ocrd_htrcore.networks.store import StoredModel
 from ocrd_htrcore.runtime.devices import autocast
 
 from ..contrast import as_batch, normalize_contrast
+from .glance import Glance
+from .initials import clear_of, find_initials, joined_outline
 from .network import CELL, LIFT, MULTIPLE, USUAL_SIZE, LineNet
 from .ridges import Ridge, common_slope, in_reading_order, join, trace
 from .seams import outlines
@@ -78,9 +80,8 @@ class LineShapeSettings:
 
 @dataclass(frozen=True)
 class LineBoxSettings:
-    """The single pass over a whole page that finds its running text for the detector."""
+    """The glance: a single pass over a whole page that finds its running text."""
 
-    zoom: float = 0.85  # times the usual first scale, to save time
     score_threshold: float = 0.6  # mean posterior along the ridge
     min_length: float = 2  # script sizes
     ascent: float = 0.75  # script sizes of a box above the baseline
@@ -130,19 +131,33 @@ class LearnedLines:
             is_sign = _is_small_region(block, scan) and _has_ink(best.view.grey, best.mask > taken)
             return [as_one_line(block)] if is_sign else [], block.angle
         baselines, sizes = [_baseline(line) for line in lines], [line.size for line in lines]
+        initials = find_initials(best.view.grey, baselines, sizes, best.mask > taken) if block.has_initials else {}
+        baselines = [clear_of(line, [*initials.values()], size) for line, size in zip(baselines, sizes, strict=True)]
         rings = outlines(_normalized_ink(best.view.grey, sizes), baselines, sizes)
-        return [FoundLine(*map(best.view.to_page, pair)) for pair in zip(rings, baselines, strict=True)], best.angle
+        shapes = [[ring, baseline] for ring, baseline in zip(rings, baselines, strict=True)]
+        for k, box in initials.items():
+            shapes[k] = [joined_outline(rings[k], baselines[k], box, sizes[k]), baselines[k], box_outline(*box)]
+        return [FoundLine(*map(best.view.to_page, own)) for own in shapes], best.angle
 
-    def line_boxes(self, scan: Pixels) -> list[Points]:
-        """The boxes of the confident lines on an upright page, from one quick pass."""
-        page = Block(shapely.box(0, 0, *scan.shape[::-1]), is_region=False)
-        prediction = self._predict(scan, page, 0, LINE_BOXES.zoom * SCALE.page_side / np.sqrt(scan.size))
-        lines = _confident(join(prediction.ridges, page.widest_gap), LINE_BOXES.score_threshold, LINE_BOXES.min_length)
-        bands = (
-            band_around(_baseline(line), LINE_BOXES.ascent * line.size, LINE_BOXES.descent * line.size)
-            for line in lines
+    def glance(self, page: Pixels, scale: float) -> Glance:
+        block = Block(shapely.box(0, 0, *page.shape[::-1]), is_region=False)
+        prediction = self._predict(page, block, 0, scale)
+        ridges = _confident(join(prediction.ridges, block.widest_gap), LINES.score_threshold, LINES.min_length)
+        lines = _confident(ridges, LINE_BOXES.score_threshold, LINE_BOXES.min_length)
+        sure = set(map(id, lines))
+
+        def box_of(line: Ridge) -> Points:
+            band = band_around(_baseline(line), LINE_BOXES.ascent * line.size, LINE_BOXES.descent * line.size)
+            return bounds(prediction.view.to_page(band))
+
+        return Glance(
+            list(map(box_of, lines)),
+            [box_of(ridge) for ridge in ridges if id(ridge) not in sure],
+            prediction.scale,
+            prediction.size / prediction.scale,
+            prediction.uprightness,
+            -float(np.degrees(np.arctan(common_slope(lines)))),
         )
-        return [bounds(prediction.view.to_page(band)) for band in bands]
 
     def _best_orientation(self, scan: Pixels, block: Block) -> _Prediction:
         best = self._best_scale(scan, block, block.angle)
@@ -158,7 +173,7 @@ class LearnedLines:
         return self._predict(scan, block, best.angle - skew, best.scale) if abs(skew) > ORIENTATION.max_skew else best
 
     def _best_scale(self, scan: Pixels, block: Block, angle: float) -> _Prediction:
-        usual = SCALE.page_side / np.sqrt(scan.size)
+        usual = SCALE.page_side / np.sqrt(block.page_area or scan.size)
         first = self._predict_at_good_size(scan, block, angle, usual)
         zooms = []
         if block.is_region and first.size == 0:
@@ -200,7 +215,7 @@ class LearnedLines:
 
 def _select_lines(prediction: _Prediction, block: Block, taken: Pixels) -> list[Ridge]:
     pieces = [piece for ridge in prediction.ridges if (piece := _own_part(ridge, prediction.mask))]
-    lines = join([piece for piece in pieces if piece.share_on(taken) < LINES.max_taken_share], block.widest_gap)
+    lines = join([free for piece in pieces if (free := _free_part(piece, taken))], block.widest_gap)
     confident = _confident(lines, LINES.score_threshold, LINES.min_length)
     if lines and not confident and block.is_region:  # a region is known to hold text; a page may be blank
         return [sorted(lines, key=lambda line: line.strength.sum())[-1]]
@@ -212,7 +227,7 @@ def _confident(lines: list[Ridge], score_threshold: float, min_length: float) ->
 
 
 def _is_small_region(block: Block, scan: Pixels) -> bool:
-    return block.is_region and block.area.area < SCALE.small_region * scan.size
+    return block.is_region and block.area.area < SCALE.small_region * (block.page_area or scan.size)
 
 
 def _has_ink(grey: Pixels, where: Pixels) -> bool:
@@ -237,6 +252,16 @@ def _own_part(ridge: Ridge, mask: Pixels) -> Ridge | None:
     is_mostly_inside = len(inside) > LINES.own_share * len(ridge.x)
     spans_region = len(inside) * CELL > max(LINES.min_width_share * region_width, LINES.min_part_length * ridge.size)
     return own if is_mostly_inside or spans_region else None
+
+
+def _free_part(ridge: Ridge, taken: Pixels) -> Ridge | None:
+    """Less the ends that run on into the lines of another region, as into a gloss beside the column."""
+    is_taken = ridge.on(taken)
+    free = np.flatnonzero(~is_taken)
+    if len(free) < 2 or is_taken[free[0] : free[-1] + 1].mean() >= LINES.max_taken_share:
+        return None
+    own = ridge.part(slice(free[0], free[-1] + 1))
+    return own if is_taken.mean() < LINES.max_taken_share or own.length > LINES.min_part_length * ridge.size else None
 
 
 def _baseline(ridge: Ridge) -> Points:

@@ -33,7 +33,9 @@ class Block:
     angle: float = 0  # the clockwise turn in degrees that is known to set it upright
     may_turn: bool = True  # whether further quarter turns may be tried
     taken: shapely.Geometry = shapely.Polygon()  # lines that lie here belong to another region
-    is_region: bool = True  # False for a whole page, which may hold several columns or no text at all
+    is_region: bool = True  # False for a whole page or table, which may hold several columns or no text at all
+    page_area: float = 0  # px of its page, which set the first scale; by default those of the scan
+    has_initials: bool = False  # whether large initials are to be looked for, and joined to their lines
 
     @property
     def widest_gap(self) -> float:
@@ -47,6 +49,7 @@ class FoundLine:
 
     outline: Points
     baseline: Points
+    initial: Points | None = None  # the corners of a large first letter, which the outline takes in
 
 
 @dataclass(frozen=True)
