@@ -1,18 +1,24 @@
 """The recogniser: reads the lines of a page."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from ocrd_models.ocrd_page import PageType, TextLineType, TextRegionType
 
+from ocrd_htrcore.imaging.lineformat import LinePlace
+from ocrd_htrcore.imaging.lineimage import LineImage
 from ocrd_htrcore.imaging.scan import Scan
 from ocrd_htrcore.networks.store import locate
 from ocrd_htrcore.page.annotator import Annotator
 from ocrd_htrcore.page.checked import Author, author_of, is_checked
 from ocrd_htrcore.page.elements import Identifiers, is_note, lines_in, outline_of, set_custom, text_regions_in
 from ocrd_htrcore.page.lines import CutLine, cut_lines
+from ocrd_htrcore.page.orientation import orient_by_baselines
+from ocrd_htrcore.page.polarity import dark_on_light
 from ocrd_htrcore.page.textlevels import line_text, rebuild_region, region_text, text_in
 from ocrd_htrcore.runtime.workers import once_per_process
 
@@ -23,6 +29,19 @@ from .engines.interface import Engine, Passage
 from .transcription import write_line
 
 _Work = list[tuple[TextRegionType, list[CutLine]]]
+
+
+@dataclass(frozen=True)
+class TurningSettings:
+    """When lines without baselines are tried in other turns."""
+
+    min_lines: int = 3  # a word or two do not tell
+    sure_confidence: float = 0.8  # the mean from which lines are taken to stand upright
+    samples: int = 4  # of the longest lines are read in each turn
+    min_gain: float = 1.5  # of the best turn's score over that of each other
+
+
+TURNING = TurningSettings()
 
 
 @dataclass
@@ -64,17 +83,51 @@ class Recognizer(Annotator):
         return 1 if is_large else super().workers
 
     def annotate(self, page: PageType, scan: Scan) -> str:
-        work = cut_lines(page, scan, self._is_wanted, self._engine().format, partial(self._skip_line, page))
+        work = self._cut(page, scan, self._is_wanted)
+        if work:
+            orient_by_baselines(page)
+        counts = self._read_page(work, page)
+        if turn := self._better_turn(work, page, scan):
+            lines = {line.id for _, own in work for line, _ in own}
+            page.orientation = turn
+            counts = self._read_page(self._cut(page, scan, lambda _, line: line.id in lines), page)
+        said = [f"{count} lines read with {model}" for model, count in counts.items()] or ["no line to read"]
+        checked = sum(map(is_checked, lines_in(page)))
+        return ", ".join(said) + (f"; {checked} checked lines kept" if checked else "")
+
+    def _cut(self, page: PageType, scan: Scan, wanted: Callable[[TextRegionType, TextLineType], bool]) -> _Work:
+        return cut_lines(page, scan, wanted, self._engine().format, partial(self._skip_line, page))
+
+    def _read_page(self, work: _Work, page: PageType) -> Counter[str]:
         ids = Identifiers(page)
         # The main text comes first, because notes often quote it.
         counts = self._read([job for job in work if not is_note(job[0])], [], page, ids)
         main_text = [
             line_text(line) for region, _ in text_regions_in(page) if not is_note(region) for line in region.TextLine
         ]
-        counts += self._read([job for job in work if is_note(job[0])], list(filter(None, main_text)), page, ids)
-        said = [f"{count} lines read with {model}" for model, count in counts.items()] or ["no line to read"]
-        checked = sum(map(is_checked, lines_in(page)))
-        return ", ".join(said) + (f"; {checked} checked lines kept" if checked else "")
+        return counts + self._read([job for job in work if is_note(job[0])], list(filter(None, main_text)), page, ids)
+
+    def _better_turn(self, work: _Work, page: PageType, scan: Scan) -> int:
+        """Where nothing says which way up the lines are and they read badly, a turn in which they read well; or 0."""
+        lines = [line for region, own in work if region.orientation is None for line, _ in own]
+        if page.orientation is not None or len(lines) < TURNING.min_lines or any(line.Baseline for line in lines):
+            return 0
+        confidence = float(np.mean([float(line.TextEquiv[0].conf) * bool(line_text(line)) for line in lines]))
+        outlines = sorted(map(outline_of, lines), key=lambda outline: -np.ptp(outline, axis=0).max())[: TURNING.samples]
+        width, height = np.sum([np.ptp(outline, axis=0) for outline in outlines], axis=0)
+        if confidence >= TURNING.sure_confidence and width >= height:
+            return 0
+        form, turns = self._engine().format, (0, 180) if width >= height else (0, 90, -90)
+        pixels, scores = form.pixels_of(dark_on_light(page, scan)), {}
+        for turn in turns:
+            images = form.cut_all(pixels, [LinePlace(outline, None, turn) for outline in outlines])
+            inks = [image.ink for image in images if isinstance(image, LineImage)]
+            # Nonsense is short as well as unsure.
+            scores[turn] = (
+                sum(own.confidence**2 * len(own.text) for own in self._engine().read_lines(inks)) if inks else 0
+            )
+        best = max(scores, key=lambda turn: scores[turn])
+        return best if all(scores[best] > TURNING.min_gain * scores[turn] for turn in turns if turn != best) else 0
 
     def _is_wanted(self, region: TextRegionType, line: TextLineType) -> bool:
         if self.overwrite_text:

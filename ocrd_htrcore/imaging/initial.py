@@ -6,10 +6,10 @@ import numpy as np
 from ..arrays import Pixels, Points
 from .lineimage import FAINTEST_INK, LineImage
 
-_TOP, _FOOT = 0.17, 0.72  # of a capital, in heights of the line image
-_WIDTHS = 0.25, 0.6  # the least and the greatest, likewise
-_GAP = 0.05  # to the next letter
-_LEVELS = 5, 80  # the percentiles of the grey levels that are its ink and its paper
+_TOP, _FOOT = 0.02, 0.85  # of a capital, in heights of the line image
+_WIDTHS = 0.3, 0.9  # the least and the greatest, likewise
+_GAP = 0.02  # to the next letter
+_LEVELS = 15, 55  # the percentiles of the grey levels taken as its ink and its paper, so that pale flourishes go
 
 
 def with_initial(line: LineImage, page: Pixels, corners: Points) -> LineImage:

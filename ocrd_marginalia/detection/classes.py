@@ -1,6 +1,7 @@
 """What the detector tells apart, and how ground truth names it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
@@ -62,6 +63,10 @@ class Detection:
 
 
 Outlined = tuple[Detection, Points]
+
+
+def boxes_of(found: Sequence[Detection]) -> Points:
+    return np.reshape([item.box for item in found], (-1, 4))
 
 
 def kind_named(name: str) -> Kind:

@@ -10,8 +10,7 @@ from ocrd_htrcore.arrays import Points
 from ocrd_htrcore.geometry.boxes import gaps, joined, shared_area, shares_inside
 from ocrd_htrcore.geometry.outlines import as_area
 
-from .classes import Detection, Kind, Outlined
-from .columns import parted_at_gutters
+from .classes import Detection, Kind, Outlined, boxes_of
 
 
 @dataclass(frozen=True)
@@ -56,8 +55,7 @@ def without_running_text(found: Sequence[Detection], lines: Sequence[Points]) ->
 def complete_blocks(found: Sequence[Detection], lines: Sequence[Points], page_width: float) -> list[Detection]:
     """Grow the text blocks over the boxes of `lines` that nothing covers, and add blocks for the rest of those."""
     marks, result = ([item for item in found if (item.kind == Kind.MARK) == wanted] for wanted in (True, False))
-    result = parted_at_gutters(result, _uncovered(lines, [item for item in result if item.kind != Kind.TEXT]))
-    for stack, height in _stacks(_uncovered(lines, result)):
+    for stack, height in _stacks(uncovered(lines, result)):
         width = stack[2] - stack[0]
         for k, block in enumerate(result):
             across, down = gaps(stack, block.box)
@@ -83,7 +81,9 @@ def with_whole_lines(outlined: Sequence[Outlined], lines: Sequence[Points]) -> l
     for line, box, own in zip(lines, boxes, shares, strict=True):
         k, (width, height) = int(own.argmax()), line[2:] - line[:2]
         is_cut = (1 - own.sum()) * width > COMPLETION.max_overhang * height and np.count_nonzero(own > 0.02) == 1
-        if is_cut and outlined[k][0].kind == Kind.TEXT and own[k] > COMPLETION.held_share:
+        # A line that starts before its block has run on from the margin.
+        starts_inside = line[0] > outlined[k][0].box[0] - height
+        if is_cut and starts_inside and outlined[k][0].kind == Kind.TEXT and own[k] > COMPLETION.held_share:
             areas[k] = areas[k].union(box)
             if isinstance(areas[k], shapely.Polygon):
                 result[k] = outlined[k][0], shapely.get_coordinates(areas[k].exterior)
@@ -97,8 +97,8 @@ def _is_running_text(box: Points, blocks: Sequence[Points], lines: Sequence[Poin
     return in_block and sum(shared_area(box, line) for line in longer) > RUNNING_TEXT.on_lines_share * area
 
 
-def _uncovered(lines: Sequence[Points], found: Sequence[Detection]) -> list[Points]:
-    covered = shares_inside(np.reshape(lines, (-1, 4)), np.reshape([item.box for item in found], (-1, 4))).sum(1)
+def uncovered(lines: Sequence[Points], found: Sequence[Detection]) -> list[Points]:
+    covered = shares_inside(np.reshape(lines, (-1, 4)), boxes_of(found)).sum(1)
     return [line for line, share in zip(lines, covered, strict=True) if share <= COMPLETION.covered_share]
 
 

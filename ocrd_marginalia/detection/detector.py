@@ -24,7 +24,7 @@ from ..segmentation.posing import set_upright
 from ..segmentation.uprighting import UprightPage
 from ..segmentation.view import Block, FoundLine
 from .classes import NOTES, Detection, Kind, Outlined
-from .columns import cut_at_channels
+from .columns import Letters, cut_at_channels, parted_at_gutters
 from .completion import complete_blocks, with_whole_lines, without_running_text
 from .outlines import InkFitter
 from .placement import Placed, place, place_show_through
@@ -85,8 +85,10 @@ class Detector(Annotator):
         pixels, grey, lines = page.picture.pixels, page.picture.grey, page.glance.lines
         found = stages.detect(pixels, self.threshold or stages.threshold, stages.candidates(grey))
         fitter = InkFitter(grey)
-        pieces = cut_at_channels(lines, page.glance.size, *fitter.strokes())
-        found = complete_blocks(without_running_text(found, lines), pieces, grey.shape[1])
+        letters = Letters.of(*fitter.strokes(), page.glance.size)
+        pieces = cut_at_channels(lines, letters)
+        found = parted_at_gutters(without_running_text(found, lines), pieces, letters)
+        found = complete_blocks(found, pieces, grey.shape[1])
         ghosts: list[Points] = []
         if stages.inspector:
             found, ghosts = without_show_through(found, lines, pixels, stages.inspector)

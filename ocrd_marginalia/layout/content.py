@@ -3,7 +3,10 @@
 from dataclasses import dataclass, field
 
 from ocrd_htrcore.arrays import Points
-from ocrd_htrcore.page.elements import names_a_note
+from ocrd_htrcore.geometry.outlines import upright_box
+from ocrd_htrcore.page.elements import names_a_note, names_an_initial
+
+_INITIAL_GAP = 1.5  # line heights between an initial and its line, at most
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,4 +97,29 @@ class Page:
 
     @property
     def text(self) -> str:
-        return "\n".join(f"{region.text}\n" for region in self.regions if region.text)
+        """An initial that is a region of its own stands before the line that it begins."""
+        texts = {region: region.text for region in self.regions}
+        for initial in (region for region in self.regions if region.text and names_an_initial(region.type)):
+            if begun := _begun_by(initial, self.regions):
+                region, number = begun
+                rows = texts[region].split("\n")
+                rows[number] = initial.text + rows[number]
+                texts[region], texts[initial] = "\n".join(rows), ""
+        return "\n".join(f"{text}\n" for text in texts.values() if text)
+
+
+def _begun_by(initial: Region, regions: list[Region]) -> tuple[Region, int] | None:
+    """The topmost line that starts just beside an initial, as its region and its number among the lines with text."""
+    if not len(initial.outline):
+        return None
+    left, top, right, bottom = upright_box(initial.outline, initial.angle)
+    beside = []
+    for region in (region for region in regions if not region.is_note and not names_an_initial(region.type)):
+        for number, line in enumerate(line for line in region.lines if line.text):
+            if len(line.outline):
+                start, upper, _, lower = upright_box(line.outline, initial.angle)
+                if top < (upper + lower) / 2 < bottom and (left + right) / 2 < start < right + _INITIAL_GAP * (
+                    lower - upper
+                ):
+                    beside.append((upper, region, number))
+    return min(beside, key=lambda own: own[0])[1:] if beside else None

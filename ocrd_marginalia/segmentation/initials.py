@@ -35,30 +35,29 @@ INITIALS = InitialSettings()
 def find_initials(grey: Pixels, baselines: Sequence[Points], sizes: Sequence[float], free: Pixels) -> dict[int, Points]:
     """Their boxes, by the number of the first line beside each. `free` is the mask of the region."""
     found: dict[int, Points] = {}
-    if len(baselines) < INITIALS.min_lines:
+    sample = grey[::4, ::4][free[::4, ::4] > 0]
+    if len(baselines) < INITIALS.min_lines or not sample.size:
         return found
     size, starts = float(np.median(sizes)), np.array([line[0] for line in baselines])
-    paper = float(np.percentile(grey[::4, ::4], 70))
-    otsu = (
-        cv2.threshold(grey[::4, ::4][free[::4, ::4] > 0][None], 0, 1, cv2.THRESH_OTSU)[0] if free[::4, ::4].any() else 0
-    )
+    otsu, paper = cv2.threshold(sample[None], 0, 1, cv2.THRESH_OTSU)[0], float(np.percentile(sample, 70))
     threshold = min((otsu + paper) / 2, paper * (1 - INITIALS.min_contrast))
+    is_open = np.ones(len(starts), bool)
     for k, (x, y) in enumerate(starts):
-        is_beside_known = any(
-            box[1] < y - INITIALS.core * size < box[3] and box[0] - size < x < box[2] + 2 * size
-            for box in found.values()
+        if not is_open[k] or (box := _component_before(grey, threshold, x, y, size)) is None:
+            continue
+        left, top, right, bottom = box.astype(int)
+        level = starts[:, 1] - INITIALS.core * size / 2
+        is_beside = (
+            (level > top + INITIALS.core * size / 2)
+            & (level < bottom)
+            & (starts[:, 0] < right + 2 * INITIALS.max_gap * size)
         )
-        if not is_beside_known and (box := _component_before(grey, threshold, x, y, size)) is not None:
-            left, top, right, bottom = box.astype(int)
-            through = sum(
-                top + INITIALS.core * size < own[0, 1] < bottom + size / 4
-                and own[0, 0] < (left + right) / 2 < own[-1, 0]
-                for own in baselines
-            )
-            if free[
-                top:bottom, left:right
-            ].mean() >= INITIALS.min_inside and through * size <= INITIALS.max_on_lines * (bottom - top):
-                found[k] = box
+        is_beside &= np.array([line[-1, 0] > right for line in baselines])
+        runs_through = is_beside & (starts[:, 0] < (left + right) / 2)
+        is_apart = runs_through.sum() * size <= INITIALS.max_on_lines * (bottom - top)
+        if is_apart and (is_beside & is_open).any() and free[top:bottom, left:right].mean() >= INITIALS.min_inside:
+            found[int((is_beside & is_open).argmax())] = box
+            is_open &= ~is_beside
     return found
 
 
