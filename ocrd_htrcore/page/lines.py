@@ -10,6 +10,7 @@ from ..geometry.outlines import as_area, fit_outlines
 from ..imaging.initial import with_initial
 from ..imaging.lineformat import LineFormat, LinePlace
 from ..imaging.lineimage import LineImage, UnusableLine
+from ..imaging.picture import Picture
 from ..imaging.scan import Scan
 from .elements import baseline_of, get_custom, outline_of, set_custom, text_regions_in, type_of
 from .panels import panel_number, panels_of
@@ -32,21 +33,34 @@ def cut_lines(
     found = [(k, line) for k, (region, _) in enumerate(regions) for line in region.TextLine if wanted(region, line)]
     panels = panels_of(page)
     hands = [(type_of(region), region.production, panel_number(outline_of(region), panels)) for region, _ in regions]
-    initials = [_initial_of(line) for _, line in found]
+    # Other projects' models cut their lines in their own ways, which have no place for an initial.
+    is_ours = type(form) is LineFormat and form.height and not form.centring
+    # Turning the page first loses nothing, and a line then reads exactly as on an upright scan.
+    quarters = round((page.orientation or 0) / 90) if is_ours else 0
+    picture = Picture(form.pixels_of(dark_on_light(page, scan))).turned(quarters)
+    shapes = [_shapes_of(line, picture) for _, line in found]
     places = [
-        LinePlace(_without(outline_of(line), initial), baseline_of(line), regions[k][1], k, hands[k])
-        for (k, line), initial in zip(found, initials, strict=True)
+        LinePlace(outline, baseline, regions[k][1] - 90 * quarters, k, hands[k])
+        for (k, _), (outline, baseline, _) in zip(found, shapes, strict=True)
     ]
-    pixels = form.pixels_of(dark_on_light(page, scan))
     cuts: dict[int, list[CutLine]] = {}
-    for (k, line), initial, image in zip(found, initials, form.cut_all(pixels, places), strict=True):
+    for (k, line), (_, _, initial), image in zip(found, shapes, form.cut_all(picture.pixels, places), strict=True):
         if isinstance(image, UnusableLine):
             skip(line, image)
-        else:
-            # Other projects' models normalise their lines in ways that have no place for it.
-            takes_initial = initial is not None and form.height and not form.centring and type(image) is LineImage
-            cuts.setdefault(k, []).append((line, with_initial(image, pixels, initial) if takes_initial else image))
+            continue
+        if is_ours:
+            image = image if initial is None else with_initial(image, picture.pixels, initial)
+            image = LineImage(image.ink, picture.on_scan(image.centre), picture.homography[:2, :2] @ image.down)
+        cuts.setdefault(k, []).append((line, image))
     return [(regions[k][0], lines) for k, lines in cuts.items()]
+
+
+def _shapes_of(line: TextLineType, picture: Picture) -> tuple[Points, Points | None, Points | None]:
+    """In the picture: its outline without the initial, its baseline, and the corners of its initial."""
+    baseline, initial = (
+        None if own is None else picture.from_scan(own) for own in (baseline_of(line), _initial_of(line))
+    )
+    return _without(picture.from_scan(outline_of(line)), initial), baseline, initial
 
 
 def set_initial(line: TextLineType, corners: Points) -> None:

@@ -7,7 +7,6 @@ import cv2
 import numpy as np
 
 from ocrd_htrcore.arrays import Floats, Pixels, Points
-from ocrd_htrcore.imaging.pixels import rescale
 
 from .projection import runs
 
@@ -20,10 +19,11 @@ class FoldSettings:
 
     min_spread_aspect: float = 1  # width over height; two of the narrowest pages reach it
     reach: float = 0.15  # share of the width by which the fold may lie beside the middle
-    sample_length: int = 1000  # px across the fold, to which the image is scaled
+    sample_length: int = 1000  # px; the image is subsampled to about this height and width
+    smoothing: int = 25  # px of that image along the fold, which wipes out letters
     full_edge: int = 12  # grey levels; a stronger edge counts no more, so that length matters and not contrast
     min_edge: float = 0.35  # the strength from 0 to 1 from which an edge is a fold
-    pull: float = 0.5  # by so much an edge at the end of `reach` counts less than one in the middle
+    pull: float = 0.35  # by so much an edge at the end of `reach` counts less than one in the middle
     min_blank_fold: float = 2.5  # script sizes between two pages where no fold shows; columns stand closer
     overhang: float = 0.6  # script sizes at each end of a line's box that may lie across a fold
     max_crossing: float = 0.03  # share of the lines that may cross it, where the line finder ran on
@@ -76,17 +76,21 @@ def _cut(grey: Pixels, lines: Points, size: float, is_whole: bool) -> tuple[int,
             return _Y, place
         if width > TILES.max_side * size / 2 and (place := _parting(grey, columns == 0, TILES.reach, 1, 1)):
             return _X, place
-        if height > width:  # a scroll: between two of its lines
-            cores = _crossings(lines[:, 1::2] + np.diff(lines[:, 1::2]) * (0.25, -0.25), height)
-            return _Y, int(
-                (cores + np.abs(np.arange(height) / height - 0.5) * 2)[height // 4 : -height // 4].argmin()
-            ) + height // 4
+        if height > width:
+            return _Y, _between_lines(lines, height)
     if width >= FOLD.min_spread_aspect * height:
         # Only the fold itself shows that a lone page number or a blank half is a page.
         is_two_sided = is_whole or (columns[: width // 2].any() and columns[width // 2 :].any())
         if is_two_sided and (place := _parting(grey, is_free, FOLD.reach, 1, FOLD.min_blank_fold * size)):
             return _X, place
     return None
+
+
+def _between_lines(lines: Points, height: int) -> int:
+    """For a scroll: the row near the middle that runs through the cores of the fewest lines."""
+    cores = _crossings(lines[:, 1::2] + np.diff(lines[:, 1::2]) * (0.25, -0.25), height)
+    offset = np.abs(np.arange(height) / height - 0.5) / TILES.reach
+    return int(np.where(offset < 1, cores + offset, np.inf).argmin())
 
 
 def _crossings(spans: Points, length: int) -> Points:
@@ -105,9 +109,12 @@ def _parting(grey: Pixels, is_free: Floats, reach: float, min_gap: float, min_bl
         allowed[start:end] = offset[start:end] < 1
     if not allowed.any():
         return None
-    edges = _edges(grey) * allowed
-    if edges.max() >= FOLD.min_edge:
-        return int((edges * (edges >= FOLD.min_edge) * (1 - FOLD.pull * offset)).argmax())
+    rows = np.ascontiguousarray(grey[:: max(1, len(grey) // FOLD.sample_length)])
+    small = cv2.resize(rows, (min(width, FOLD.sample_length), len(rows)), interpolation=cv2.INTER_AREA)
+    soft = cv2.dilate(_edges(small, 2)[None], np.ones((1, 3), np.uint8))
+    is_fold = allowed & ((soft := cv2.resize(soft, (width, 1))[0]) >= FOLD.min_edge)
+    if is_fold.any():  # of several, the sharpest: the edge of a leaf rather than its shadow
+        return int((is_fold * (soft + _edges(rows, 1)) * (1 - FOLD.pull * offset)).argmax())
     inner = [(start, end) for start, end in gaps if start > 0 and end < width and offset[(start + end) // 2] < 1]
     start, end = max(inner, key=lambda gap: gap[1] - gap[0], default=(0, 0))
     if end - start < min_blank_gap:
@@ -115,11 +122,8 @@ def _parting(grey: Pixels, is_free: Floats, reach: float, min_gap: float, min_bl
     return width // 2 if start < width // 2 < end else (start + end) // 2
 
 
-def _edges(grey: Pixels) -> Floats:
-    """For each column, from 0 to 1, how much of its height is an edge."""
-    step = max(1, len(grey) // FOLD.sample_length)
-    small = rescale(np.ascontiguousarray(grey[::step]), min(1, FOLD.sample_length / grey.shape[1]))
-    smooth = cv2.blur(small, (1, FOLD.sample_length // 40))  # along the fold, which wipes out letters
-    strength = np.minimum(np.abs(cv2.Sobel(smooth, cv2.CV_32F, 1, 0, ksize=1)) / FOLD.full_edge, 1).mean(0)
-    centres = (np.arange(len(strength)) + 0.5) * grey.shape[1] / len(strength)
-    return np.interp(np.arange(grey.shape[1]), centres, strength)
+def _edges(grey: Pixels, step: int) -> Floats:
+    """For each column, from 0 to 1, over how much of its height it differs from the one `step` px before it."""
+    smooth = cv2.blur(grey, (1, FOLD.smoothing))
+    differences = cv2.absdiff(smooth, np.roll(smooth, step, 1))
+    return np.minimum(differences, FOLD.full_edge).mean(0, np.float32) / FOLD.full_edge

@@ -134,10 +134,10 @@ class LearnedLines:
         initials = find_initials(best.view.grey, baselines, sizes, best.mask > taken) if block.has_initials else {}
         baselines = [clear_of(line, [*initials.values()], size) for line, size in zip(baselines, sizes, strict=True)]
         rings = outlines(_normalized_ink(best.view.grey, sizes), baselines, sizes)
-        shapes = [[ring, baseline] for ring, baseline in zip(rings, baselines, strict=True)]
+        found = list(map(FoundLine, rings, baselines))
         for k, box in initials.items():
-            shapes[k] = [joined_outline(rings[k], baselines[k], box, sizes[k]), baselines[k], box_outline(*box)]
-        return [FoundLine(*map(best.view.to_page, own)) for own in shapes], best.angle
+            found[k] = FoundLine(joined_outline(rings[k], baselines[k], box, sizes[k]), baselines[k], box_outline(*box))
+        return [line.moved(best.view.to_page) for line in found], best.angle
 
     def glance(self, page: Pixels, scale: float) -> Glance:
         block = Block(shapely.box(0, 0, *page.shape[::-1]), is_region=False)

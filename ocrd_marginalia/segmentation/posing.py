@@ -4,13 +4,13 @@ import numpy as np
 from ocrd_models.ocrd_page import PageType
 
 from ocrd_htrcore.geometry.outlines import as_area
+from ocrd_htrcore.imaging.picture import Picture
 from ocrd_htrcore.imaging.scan import Scan
 from ocrd_htrcore.page.elements import regions_in
 from ocrd_htrcore.page.orientation import record_orientation
 from ocrd_htrcore.page.panels import Panel, record_panels
 
 from .glance import Glancing
-from .picture import Picture
 from .uprighting import UprightPage, upright_pages
 
 

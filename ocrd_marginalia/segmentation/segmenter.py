@@ -3,7 +3,7 @@
 import copy
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -22,6 +22,7 @@ from ocrd_models.ocrd_page import (
 from ocrd_htrcore.arrays import Pixels
 from ocrd_htrcore.geometry.outlines import as_area, fit_baseline, fit_outlines, only_area, upright_box
 from ocrd_htrcore.imaging.lineformat import LineFormat
+from ocrd_htrcore.imaging.picture import Picture
 from ocrd_htrcore.imaging.scan import Scan
 from ocrd_htrcore.page.annotator import Annotator
 from ocrd_htrcore.page.checked import check_time, date_checks
@@ -117,7 +118,7 @@ class Segmenter(Annotator):
         regions, panels, was_open = text_regions_in(page), panels_of(page), page.orientation is None
         areas = [area_of(region, page) for region, _ in regions]
         neighbours, count, filled = shapely.STRtree(areas), 0, []
-        signs = _signs_on(page)
+        signs, picture = _signs_on(page), _standing(page, scan)
         # Small regions go first, so that a note keeps its lines from the block whose outline it overlaps.
         for k in sorted(range(len(regions)), key=lambda k: (regions[k][0].id in tables, areas[k].area)):
             region, inherited = regions[k]
@@ -138,9 +139,7 @@ class Segmenter(Annotator):
                 page_area=panel.area.area,
                 has_initials=not is_note(region) and not any(map(is_initial, others)),
             )
-            lines, angle = (
-                ([as_one_line(block)], angle) if is_initial(region) else self._method().lines(scan.grey, block)
-            )
+            lines, angle = ([as_one_line(block)], angle) if is_initial(region) else self._lines_in(picture, block)
             count += _add_lines(region, areas[k], lines, ids)
             filled.append((region, angle))
         for table in tables.values():
@@ -155,7 +154,7 @@ class Segmenter(Annotator):
     def _fill_page(self, page: PageType, scan: Scan, ids: Identifiers) -> int:
         if glance := self._method().glance:
             set_upright(page, scan, glance)
-        count, filled = 0, []
+        count, filled, picture = 0, [], _standing(page, scan)
         for panel in panels_of(page):
             area = only_area(content_area(page).intersection(panel.area))
             if area.area < _LEAST_AREA:
@@ -168,7 +167,7 @@ class Segmenter(Annotator):
                 page_area=panel.area.area,
                 has_initials=True,
             )
-            lines, angle = self._method().lines(scan.grey, whole)
+            lines, angle = self._lines_in(picture, whole)
             blocks = blocks_of(lines)
             for k in reading_sequence([upright_box(outline, angle) for outline, _ in blocks]):
                 if (outline := fit_outlines([blocks[k][0]], content_area(page))[0]) is not None:
@@ -179,6 +178,14 @@ class Segmenter(Annotator):
         _record_angles(filled, page)
         enter_reading_order(page, {}, ids)
         return count
+
+    def _lines_in(self, picture: Picture, block: Block) -> tuple[list[FoundLine], float]:
+        """The block and the results are on the scan."""
+        area, taken = (shapely.transform(own, picture.from_scan) for own in (block.area, block.taken))
+        turn = round(picture.angle)
+        angle = page_angle(block.angle - turn)
+        lines, angle = self._method().lines(picture.pixels, replace(block, area=area, taken=taken, angle=angle))
+        return [line.moved(picture.on_scan) for line in lines], angle + turn
 
     def _add_words(self, page: PageType, scan: Scan) -> int:
         def is_wanted(region: TextRegionType, line: TextLineType) -> bool:
@@ -191,6 +198,11 @@ class Segmenter(Annotator):
             fitted = fit_outlines([image.slice_outline(*span) for span in spans], area_of(line, page))
             line.Word = [WordType(id=ids.new(f"{line.id}_w"), Coords=coords(o)) for o in fitted if o is not None]
         return sum(len(line.Word) for line, _ in cuts)
+
+
+def _standing(page: PageType, scan: Scan) -> Picture:
+    """Turning the scan first loses nothing, and its lines are then exactly those of an upright one."""
+    return Picture(scan.grey).turned(round((page.orientation or 0) / 90))
 
 
 def _remove_lines(page: PageType) -> PageType:

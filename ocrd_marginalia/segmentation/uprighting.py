@@ -8,20 +8,20 @@ import numpy as np
 from ocrd_htrcore.arrays import Pixels, Points
 from ocrd_htrcore.geometry.boxes import bounds, box_outline, joined
 from ocrd_htrcore.geometry.outlines import upright
+from ocrd_htrcore.imaging.picture import Picture
 from ocrd_htrcore.imaging.pixels import darkness, rescale
 
 from .folds import panel_boxes
 from .glance import GLANCE_SIDE, Glance, Glancing
-from .picture import Picture
 from .sheet import find_sheet
 
 
 @dataclass(frozen=True)
 class TurnSettings:
-    """When a page is turned. On 170 training pages, uprightness was at least 0.88, and in a wrong turn at most 0.72."""
+    """When a page is turned. Upright training pages have an uprightness of 0.78 or more, and turned ones about 0."""
 
     max_uprightness: float = 0.5  # from which a page stays as it stands without a look at the other turns
-    min_uprightness: float = 0.8  # of the turned page
+    min_uprightness: float = 0.65  # of the turned page, which may have a gloss that runs another way
     min_length: float = 15  # script sizes of its lines; a word or two do not tell
     min_gain: float = 2  # over the length of the lines that the page has as it stands
     min_skew: float = 2  # degrees from which a page is resampled; the networks do not mind less

@@ -1,5 +1,6 @@
 """A part of the scan, turned upright and scaled, and the way back."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
@@ -50,6 +51,9 @@ class FoundLine:
     outline: Points
     baseline: Points
     initial: Points | None = None  # the corners of a large first letter, which the outline takes in
+
+    def moved(self, move: Callable[[Points], Points]) -> "FoundLine":
+        return FoundLine(move(self.outline), move(self.baseline), None if self.initial is None else move(self.initial))
 
 
 @dataclass(frozen=True)

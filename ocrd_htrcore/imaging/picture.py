@@ -6,11 +6,11 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from ocrd_htrcore.arrays import Pixels, Points
-from ocrd_htrcore.geometry.boxes import box_outline
-from ocrd_htrcore.geometry.outlines import project
-from ocrd_htrcore.imaging.pixels import as_grey
-from ocrd_htrcore.imaging.scan import Scan
+from ..arrays import Pixels, Points
+from ..geometry.boxes import box_outline
+from ..geometry.outlines import project
+from .pixels import as_grey
+from .scan import Scan
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,9 @@ class Picture:
 
     def on_scan(self, points: Points) -> Points:
         return project(points, self.homography)
+
+    def from_scan(self, points: Points) -> Points:
+        return project(points, np.linalg.inv(self.homography))
 
     def turned(self, quarters: int) -> "Picture":
         """Clockwise, and without loss."""
