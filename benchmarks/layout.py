@@ -16,6 +16,7 @@ import numpy as np
 from harness import HANDS, PAGES, main, process, report, run, score, workspace
 from lxml import etree
 from notes import folders
+from ocrd_models.ocrd_page import parse
 from ocrd_validators import PageValidator, XsdPageValidator
 from rapidfuzz.distance import Levenshtein
 
@@ -193,12 +194,11 @@ def upright(root: Path) -> None:
         report(f"upright, {name}", figures)
 
 
-def errors_in(folder: Path) -> int:
-    return sum(
-        len(XsdPageValidator.validate(file).errors)
-        + len(PageValidator.validate(filename=str(file), check_coords=True, check_baseline=True).errors)
-        for file in folder.glob("*.xml")
-    )
+def errors_of(file: Path) -> list[object]:
+    """ocrd's validator crashes on the groups in which Tesseract lists tables, so it does not get the reading order."""
+    (document := parse(str(file), silence=True)).get_Page().ReadingOrder = None
+    report = PageValidator.validate(ocrd_page=document, check_coords=True, check_baseline=True)
+    return XsdPageValidator.validate(file).errors + report.errors
 
 
 def tesseract(root: Path) -> None:
@@ -214,7 +214,10 @@ def tesseract(root: Path) -> None:
             options = {"f1": (), "handwritten f1": ("--production", "handwritten")}
             figures = {key: score("notes", pages / "GT", pages / target, *own)["f1"] for key, own in options.items()}
             report(f"notes, {name}, from {source}", figures)
-        report(f"PAGE errors, {name}", {group: errors_in(pages / group) for group in ("TESSERACT", "AFTER")})
+        errors = {
+            own: sum(len(errors_of(file)) for file in pages.glob(f"{own}/*.xml")) for own in ("TESSERACT", "AFTER")
+        }
+        report(f"PAGE errors, {name}", errors)
 
 
 def beside(root: Path) -> None:

@@ -12,6 +12,7 @@ from ocrd_htrcore.geometry.boxes import bounds, box_outline
 from ocrd_htrcore.geometry.outlines import as_area, fit_baseline, fit_outlines, only_area, transform
 from ocrd_htrcore.imaging.lineformat import LineFormat, LinePlace
 from ocrd_htrcore.imaging.lineimage import UnusableLine, cut_line
+from ocrd_htrcore.imaging.picture import Picture
 from ocrd_htrcore.imaging.pixels import rescale
 from ocrd_marginalia.layout.order import reading_sequence
 from ocrd_marginalia.segmentation.ridges import trace
@@ -87,7 +88,7 @@ def test_boxes_turn_back(turns):
     page = np.zeros((30, 50))
     page[5:9, 11:31] = 1
     box = bounds(np.argwhere(np.rot90(page, -turns))[:, ::-1]) + (0, 0, 1, 1)
-    assert bounds(points_turned_back(box.reshape(2, 2), turns, page.shape)).tolist() == [11, 5, 31, 9]
+    assert bounds(Picture(page).turned(turns).on_scan(box.reshape(2, 2))).tolist() == [11, 5, 31, 9]
 
 
 @given(st.permutations(range(5)))

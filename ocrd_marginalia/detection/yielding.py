@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 from ocrd_models.ocrd_page import PageType, TextEquivType, TextLineType, TextRegionType, WordType
 
+from ocrd_htrcore.geometry.boxes import bounds
 from ocrd_htrcore.geometry.outlines import as_area, fit_baseline, fit_outlines, only_area
 from ocrd_htrcore.page.checked import Author, author_of, is_own_reading
 from ocrd_htrcore.page.elements import area_of, baseline_of, coords, outline_of
@@ -121,8 +122,8 @@ def _remove_words(line: TextLineType, words: Sequence[WordType], page: PageType)
 def _around(
     parts: Sequence[WordType | TextLineType], parent: TextLineType | TextRegionType, page: PageType
 ) -> shapely.Geometry:
-    hull = shapely.MultiPoint(np.vstack([outline_of(part) for part in parts])).convex_hull
-    return only_area(area_of(parent, page).intersection(hull.buffer(1, join_style="mitre")))
+    box = shapely.box(*bounds(np.vstack([outline_of(part) for part in parts])))
+    return only_area(area_of(parent, page).intersection(box))
 
 
 def _shrink_to(region: TextRegionType, lines: Sequence[TextLineType], page: PageType) -> None:

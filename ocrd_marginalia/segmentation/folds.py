@@ -36,24 +36,28 @@ class TileSettings:
     max_side: float = 95  # of a square with the same area; the densest training pages reach about 85
     max_length: float = 130  # of its longer edge
     reach: float = 0.3  # share of the length by which a cut may lie beside the middle
-    min_row_gap: float = 3  # between the rows of pages on a sheet
+    row_gaps: tuple[float, float] = (
+        3,
+        6,
+    )  # the least between two rows of pages, where an edge shows and where none does
+    min_two_rows: float = 65  # a lower sheet is one row of pages
+    max_tallness: float = 2.2  # height over width; more may be two pages
+    max_wideness: float = 1.9  # width over height; more may be three
 
 
 FOLD, TILES = FoldSettings(), TileSettings()
 
 
-def panel_boxes(grey: Pixels, lines: Sequence[Points], size: float) -> list[Points]:
+def panel_boxes(grey: Pixels, lines: Sequence[Points], size: float, is_whole: bool = True) -> list[Points]:
     """In reading order: rows from the top, and in each the pages from the left. `size` is that of the script."""
     whole = np.array([0, 0, *grey.shape[::-1]], float)
-    if not len(lines):
-        return [whole]
-    boxes, panels, pending = np.array(lines), [], [whole]
+    boxes, panels, pending = np.reshape(lines, (-1, 4)), [], [whole]
     middles = (boxes[:, :2] + boxes[:, 2:]) / 2
     while pending:
         box = pending.pop()
         left, top, right, bottom = box.astype(int)
         own = boxes[((middles >= box[:2]) & (middles < box[2:])).all(1)] - np.tile(box[:2], 2)
-        if (cut := _cut(grey[top:bottom, left:right], own, size, box is whole)) is None:
+        if (cut := _cut(_Part(grey[top:bottom, left:right], own), size, is_whole and box is whole)) is None:
             panels.append(box)
             continue
         (axis, place), first, second = cut, box.copy(), box.copy()
@@ -62,68 +66,93 @@ def panel_boxes(grey: Pixels, lines: Sequence[Points], size: float) -> list[Poin
     return panels
 
 
-def _cut(grey: Pixels, lines: Points, size: float, is_whole: bool) -> tuple[int, int] | None:
-    """The axis and the place at which to part an image, if it is more than a page."""
-    height, width = grey.shape
-    if not len(lines):
+@dataclass(frozen=True)
+class _Part:
+    """Some of a scan, with the boxes of its lines."""
+
+    grey: Pixels
+    lines: Points
+
+    @property
+    def transposed(self) -> "_Part":
+        return _Part(self.grey.T, self.lines[:, [1, 0, 3, 2]])
+
+    def crossings(self, overhang: float = 0) -> Points:
+        """For each column, how many lines cover it with more than the `overhang` at their ends."""
+        width = self.grey.shape[1]
+        slack = np.minimum(overhang, np.diff(self.lines[:, ::2]) / 3)
+        starts, ends = np.clip(self.lines[:, ::2] + slack * (1, -1), 0, width).astype(int).T
+        return np.cumsum(np.bincount(starts, minlength=width + 1) - np.bincount(ends, minlength=width + 1))[:width]
+
+    def edges(self, width: int, step: int) -> Floats:
+        """From 0 to 1, over how much of its height each column differs from the one before, seen at `width` px."""
+        rows = np.ascontiguousarray(self.grey[:: max(1, len(self.grey) // FOLD.sample_length)])
+        smooth = cv2.blur(cv2.resize(rows, (width, len(rows)), interpolation=cv2.INTER_AREA), (1, FOLD.smoothing))
+        differences = np.minimum(cv2.absdiff(smooth, np.roll(smooth, step, 1)), FOLD.full_edge)
+        zoom = np.tile(np.divide(smooth.shape, self.grey.shape)[::-1], 2)
+        for left, top, right, bottom in np.maximum(self.lines * zoom + (-step, -1, step, 1), 0).astype(int):
+            differences[top:bottom, left:right] = 0  # text has straight edges too
+        return differences.mean(0, np.float32) / FOLD.full_edge
+
+
+def _cut(part: _Part, size: float, is_whole: bool) -> tuple[int, int] | None:
+    """The axis and the place at which to divide a part, if it is more than a page."""
+    height, width = part.grey.shape
+    if not len(part.lines) or not size:
         return None
-    ends = np.minimum(FOLD.overhang * size, (lines[:, 2] - lines[:, 0]) / 3)[:, None]
-    columns, rows = _crossings(lines[:, ::2] + ends * (1, -1), width), _crossings(lines[:, 1::2], height)
-    is_free = columns <= FOLD.max_crossing * len(lines)
-    if np.sqrt(grey.size) > TILES.max_side * size or max(grey.shape) > TILES.max_length * size:
-        gap = TILES.min_row_gap * size
-        if height > TILES.max_side * size / 2 and (place := _parting(grey.T, rows == 0, TILES.reach, gap, gap)):
+    is_large = np.sqrt(part.grey.size) > TILES.max_side * size or max(height, width) > TILES.max_length * size
+    is_tall, is_wide = height > TILES.max_tallness * width, width > TILES.max_wideness * height
+    if is_tall or (is_large and height > TILES.min_two_rows * size):
+        rows, (min_gap, min_blank_gap) = part.transposed.crossings(), np.multiply(TILES.row_gaps, size)
+        if place := _parting(part.transposed, _inner(rows) & (rows == 0), TILES.reach, min_gap, min_blank_gap):
             return _Y, place
-        if width > TILES.max_side * size / 2 and (place := _parting(grey, columns == 0, TILES.reach, 1, 1)):
-            return _X, place
-        if height > width:
-            return _Y, _between_lines(lines, height)
+    columns = part.crossings(FOLD.overhang * size)
     if width >= FOLD.min_spread_aspect * height:
-        # Only the fold itself shows that a lone page number or a blank half is a page.
-        is_two_sided = is_whole or (columns[: width // 2].any() and columns[width // 2 :].any())
-        if is_two_sided and (place := _parting(grey, is_free, FOLD.reach, 1, FOLD.min_blank_fold * size)):
+        is_free = columns <= FOLD.max_crossing * len(part.lines)
+        # Only in a spread may one side be blank: on a larger sheet that would cut off margins for ever.
+        is_free = is_free if is_whole and not is_wide else is_free & _inner(columns)
+        if place := _parting(part, is_free, TILES.reach if is_wide else FOLD.reach, 1, FOLD.min_blank_fold * size):
             return _X, place
-    return None
+    if not is_large:
+        return None
+    if not is_tall and (place := _parting(part, _inner(columns) & (columns == 0), TILES.reach, 1, 1)):
+        return _X, place
+    return (_Y, _between_lines(part, size)) if height > width else None
 
 
-def _between_lines(lines: Points, height: int) -> int:
-    """For a scroll: the row near the middle that runs through the cores of the fewest lines."""
-    cores = _crossings(lines[:, 1::2] + np.diff(lines[:, 1::2]) * (0.25, -0.25), height)
-    offset = np.abs(np.arange(height) / height - 0.5) / TILES.reach
-    return int(np.where(offset < 1, cores + offset, np.inf).argmin())
+def _inner(crossings: Points) -> Floats:
+    """Where there are lines on both sides."""
+    return np.logical_or.accumulate(crossings > 0) & np.logical_or.accumulate(crossings[::-1] > 0)[::-1]
 
 
-def _crossings(spans: Points, length: int) -> Points:
-    """How many of the spans cover each pixel."""
-    starts, ends = np.clip(spans, 0, length).astype(int).T
-    return np.cumsum(np.bincount(starts, minlength=length + 1) - np.bincount(ends, minlength=length + 1))[:length]
+def _offsets(length: int, reach: float) -> Floats:
+    """From 0 in the middle to 1 at the end of `reach`."""
+    return np.abs(np.arange(length) / length - 0.5) / reach
 
 
-def _parting(grey: Pixels, is_free: Floats, reach: float, min_gap: float, min_blank_gap: float) -> int | None:
+def _between_lines(part: _Part, size: float) -> int:
+    """For a scroll: the row near the middle that runs through the small letters of the fewest lines."""
+    offsets = _offsets(len(part.grey), TILES.reach)
+    return int(np.where(offsets < 1, part.transposed.crossings(size / 8) + offsets, np.inf).argmin())
+
+
+def _parting(part: _Part, is_free: Floats, reach: float, min_gap: float, min_blank_gap: float) -> int | None:
     """The column of the clearest fold in a gap near the middle, or else the middle of the widest gap between text."""
     width = len(is_free)
-    offset = np.abs(np.arange(width) / width - 0.5) / reach
+    offsets, allowed = _offsets(width, reach), np.zeros(width, bool)
     gaps = [(start, end) for start, end in runs(is_free).tolist() if end - start >= min_gap]
-    allowed = np.zeros(width, bool)
     for start, end in gaps:
-        allowed[start:end] = offset[start:end] < 1
+        allowed[start:end] = offsets[start:end] < 1
     if not allowed.any():
         return None
-    rows = np.ascontiguousarray(grey[:: max(1, len(grey) // FOLD.sample_length)])
-    small = cv2.resize(rows, (min(width, FOLD.sample_length), len(rows)), interpolation=cv2.INTER_AREA)
-    soft = cv2.dilate(_edges(small, 2)[None], np.ones((1, 3), np.uint8))
-    is_fold = allowed & ((soft := cv2.resize(soft, (width, 1))[0]) >= FOLD.min_edge)
-    if is_fold.any():  # of several, the sharpest: the edge of a leaf rather than its shadow
-        return int((is_fold * (soft + _edges(rows, 1)) * (1 - FOLD.pull * offset)).argmax())
-    inner = [(start, end) for start, end in gaps if start > 0 and end < width and offset[(start + end) // 2] < 1]
+    soft = cv2.dilate(part.edges(min(width, FOLD.sample_length), 2)[None], np.ones((1, 3), np.uint8))
+    soft = cv2.resize(soft, (width, 1))[0]
+    if (is_fold := allowed & (soft >= FOLD.min_edge)).any():
+        # Of several, the sharpest: the edge of a leaf rather than its shadow.
+        return int((is_fold * (soft + part.edges(width, 1)) * (1 - FOLD.pull * offsets)).argmax())
+    inner = [(start, end) for start, end in gaps if start > 0 and end < width and offsets[(start + end) // 2] < 1]
     start, end = max(inner, key=lambda gap: gap[1] - gap[0], default=(0, 0))
     if end - start < min_blank_gap:
         return None
-    return width // 2 if start < width // 2 < end else (start + end) // 2
-
-
-def _edges(grey: Pixels, step: int) -> Floats:
-    """For each column, from 0 to 1, over how much of its height it differs from the one `step` px before it."""
-    smooth = cv2.blur(grey, (1, FOLD.smoothing))
-    differences = cv2.absdiff(smooth, np.roll(smooth, step, 1))
-    return np.minimum(differences, FOLD.full_edge).mean(0, np.float32) / FOLD.full_edge
+    slack = (end - start) / 8
+    return width // 2 if start + slack < width // 2 < end - slack else (start + end) // 2

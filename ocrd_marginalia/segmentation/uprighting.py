@@ -33,12 +33,12 @@ class ZoomSettings:
     """The search for a scale at which the line finder sees small script. Sizes are in px of its view."""
 
     min_size: float = 13  # below which it is sure of few lines
-    min_known_size: float = 9.5  # below which its estimate of the size is only an upper limit
     wanted_size: float = 17
     step: float = 2.5  # of the scale, while the size is unknown
     max_scale: float = 1.3  # beyond which there is no more to see
-    min_ink: float = 0.015  # share of the pixels; an emptier page is not searched for tiny script
-    ink: tuple[int, int] = (9, 30)  # the window and the darkness of what counts as ink
+    min_length: float = 200  # script sizes of lines that a closer look must find; fewer are the labels of a plate
+    min_ink: float = 0.01  # share of the pixels; an emptier page is not searched for tiny script
+    ink: tuple[int, int] = (9, 25)  # the window and the darkness of what counts as ink
 
 
 TURN, ZOOM = TurnSettings(), ZoomSettings()
@@ -59,11 +59,16 @@ class UprightPage:
 
 def upright_pages(picture: Picture, glancing: Glancing, may_turn: bool) -> list[UprightPage]:
     """In reading order. A plain page takes one pass of the network, which the detector needs anyway."""
-    page = _straightened(_turned(picture, glancing, may_turn), glancing)
-    boxes = panel_boxes(page.picture.grey, page.glance.lines, page.glance.size)
+    return _parted(_straightened(_turned(picture, glancing, may_turn), glancing), glancing, is_whole=True)
+
+
+def _parted(page: UprightPage, glancing: Glancing, is_whole: bool) -> list[UprightPage]:
+    """Each part gets a look of its own, which may show that it is several pages too."""
+    boxes = panel_boxes(page.picture.grey, page.glance.lines, page.glance.size, is_whole)
     if len(boxes) == 1:
-        return [page]
-    return [_straightened(_looked_at(page.picture.cropped(box), glancing), glancing) for box in boxes]
+        return [page if is_whole else _straightened(page, glancing)]
+    parts = (_looked_at(page.picture.cropped(box), glancing) for box in boxes)
+    return [own for part in parts for own in _parted(part, glancing, is_whole=False)]
 
 
 def _usual_scale(grey: Pixels) -> float:
@@ -73,44 +78,45 @@ def _usual_scale(grey: Pixels) -> float:
 def _looked_at(picture: Picture, glancing: Glancing, size: float = 0) -> UprightPage:
     """At the usual scale, or closer if the script is too small for that. `size` is the script's, if it is known."""
     scale = _usual_scale(picture.grey)
-    glance = None if size else glancing(picture.grey, scale)
-    size = glance.size if glance else size
-    if 0 < size * scale < ZOOM.min_size:
-        return UprightPage(picture, glancing(picture.grey, ZOOM.wanted_size / size))
-    return UprightPage(picture, glance or glancing(picture.grey, scale))
+    scale = ZOOM.wanted_size / size if 0 < size * scale < ZOOM.min_size else scale
+    return UprightPage(picture, _closer(picture.grey, glancing(picture.grey, scale), glancing))
 
 
 def _turned(picture: Picture, glancing: Glancing, may_turn: bool) -> UprightPage:
-    sample, first = _legible_sample(picture, glancing)
-    quarters, best = 0, first
+    """If no turn shows lines, the script may be too small: then the inkiest part is tried from ever closer."""
+    scale = _usual_scale(picture.grey)
+    quarters, glance = _best_turn(picture, glancing, scale, may_turn)
+    sample, page = picture, UprightPage(picture.turned(quarters), glance)
+    while glance.length < TURN.min_length:
+        scale *= ZOOM.step
+        if scale > ZOOM.max_scale or (box := _inkiest_box(sample.grey, GLANCE_SIDE / scale)) is None:
+            return page
+        sample = sample.cropped(box)
+        quarters, glance = _best_turn(sample, glancing, scale, may_turn)
+    if sample is picture:
+        return page
+    close = _looked_at(picture.turned(quarters), glancing, glance.size)
+    return close if close.glance.length >= ZOOM.min_length else page
+
+
+def _best_turn(picture: Picture, glancing: Glancing, scale: float, may_turn: bool) -> tuple[int, Glance]:
+    """The clockwise quarter turns that set it upright, and a glance at it then."""
+    first = glancing(picture.grey, scale)
     if may_turn and first.size and first.uprightness < TURN.max_uprightness:
         # The network knows upright text far better than turned text, so each turn gets a pass of its own.
-        scale = first.scale if first.size * first.scale >= ZOOM.min_size else ZOOM.wanted_size / first.size
-        others = {k: glancing(sample.turned(k).grey, scale) for k in (1, 2, 3)}
+        turned = ((k, picture.turned(k).grey) for k in (1, 2, 3))
+        others = {k: _closer(grey, glancing(grey, scale), glancing) for k, grey in turned}
         k = max(others, key=lambda k: others[k].length * others[k].uprightness)
         needed = max(TURN.min_length, TURN.min_gain * first.length * first.uprightness)
         if others[k].uprightness >= TURN.min_uprightness and others[k].length > needed:
-            quarters, best = k, others[k]
-    if sample is picture and not 0 < best.size * best.scale < ZOOM.min_size:
-        return UprightPage(picture.turned(quarters), best)
-    return _looked_at(picture.turned(quarters), glancing, best.size)
+            return k, others[k]
+    return 0, _closer(picture.grey, first, glancing)
 
 
-def _legible_sample(picture: Picture, glancing: Glancing) -> tuple[Picture, Glance]:
-    """The whole picture or, if its script is too small for one pass, its inkiest part from close up."""
-    first = glance = glancing(picture.grey, scale := _usual_scale(picture.grey))
-    sample = picture
-    while not _is_legible(glance):
-        scale *= ZOOM.step
-        if scale > ZOOM.max_scale or (box := _inkiest_box(sample.grey, GLANCE_SIDE / scale)) is None:
-            return picture, first
-        sample = sample.cropped(box)
-        glance = glancing(sample.grey, scale)
-    return sample, glance
-
-
-def _is_legible(glance: Glance) -> bool:
-    return glance.size * glance.scale >= ZOOM.min_known_size
+def _closer(grey: Pixels, glance: Glance, glancing: Glancing) -> Glance:
+    """Another glance, if this one shows upright script that is too small."""
+    is_small = 0 < glance.size * glance.scale < ZOOM.min_size and glance.uprightness >= TURN.max_uprightness
+    return glancing(grey, ZOOM.wanted_size / glance.size) if is_small else glance
 
 
 def _ink(grey: Pixels) -> tuple[Pixels, float]:
