@@ -101,6 +101,10 @@ def lines_in(page: PageType) -> list[TextLineType]:
     return [line for region, _ in text_regions_in(page) for line in region.TextLine]
 
 
+def regions_and_lines(page: PageType) -> list[Any]:
+    return [*(region for region, _ in regions_in(page)), *lines_in(page)]
+
+
 class Identifiers:
     """Hands out ids that no element of the page has."""
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from ocrd_models.ocrd_page import PageType, TextLineType
 
-from .elements import baseline_of, lines_in, regions_in
+from .elements import baseline_of, lines_in, regions_and_lines
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,10 @@ def without_slight_skew(angle: float) -> float:
 
 def record_orientation(page: PageType, angle: float) -> None:
     """Not on a page with derived images of its parts, which OCR-D would then take as cut from the turned page."""
-    parts = [*(region for region, _ in regions_in(page)), *lines_in(page)]
     angle = without_slight_skew(angle)
-    if angle != page_angle(page.orientation or 0) and not any(part.AlternativeImage for part in parts):
+    if angle != page_angle(page.orientation or 0) and not any(
+        part.AlternativeImage for part in regions_and_lines(page)
+    ):
         page.orientation = angle
 
 

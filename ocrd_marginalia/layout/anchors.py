@@ -47,7 +47,7 @@ def _nearest(note: TextRegionType, body: Sequence[TextRegionType], angle: float)
     box, *boxes = (upright_box(outline_of(region), angle) for region in (note, *blocks))
     offsets, widths = np.array([gaps(box, other) for other in boxes]), np.diff(np.array(boxes)[:, ::2])[:, 0]
     distances = (np.maximum(offsets, 0) + _OVERLAP_WEIGHT * offsets) @ (1, _VERTICAL_WEIGHT)
-    return blocks[np.where(widths >= _LEAST_WIDTH * widths.max(), distances, np.inf).argmin()]
+    return blocks[int(np.where(widths >= _LEAST_WIDTH * widths.max(), distances, np.inf).argmin())]
 
 
 def lines_beside(note: Region, anchor: Region) -> tuple[Line, ...]:

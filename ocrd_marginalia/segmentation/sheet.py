@@ -91,4 +91,4 @@ def _has_ink_outside(small: Pixels, corners: Points) -> bool:
     ink = darkness(as_grey(small.squeeze()), window)
     ring = [corners.round().astype(np.int32)]
     cv2.polylines(cv2.fillPoly(ink, ring, (0,)), ring, True, (0,), window)
-    return np.count_nonzero(ink > least) > SHEET.max_specks
+    return bool(np.count_nonzero(ink > least) > SHEET.max_specks)
