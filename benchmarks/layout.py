@@ -9,6 +9,7 @@ bin folder of ocrd_tesserocr in NEIGHBOURS, and `beside` another checkout in OTH
 import os
 import shutil
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 
 import cv2
@@ -180,10 +181,15 @@ def large(root: Path) -> None:
     compare(root, "sheets", lambda _, *scans: side_by_side(scans, 5), groups_of(25))
 
 
+@cache
+def detect(pages: Path, source: str, target: str) -> None:
+    process(pages, "marginalia-detect", source, target)
+
+
 def upright(root: Path) -> None:
     """What is found on pages that need nothing."""
     for name, sources in ("prints", folders()), ("all-hands", sorted(filter(Path.is_dir, HANDS.iterdir()))):
-        process(pages := workspace(root / name, sources), "marginalia-detect", "IMG", "NOTES")
+        detect(pages := workspace(root / name, sources), "IMG", "NOTES")
         found = [etree.parse(file).find("{*}Page") for file in (pages / "NOTES").glob("*.xml")]
         figures = {
             "pages": len(found),
@@ -210,7 +216,7 @@ def tesseract(root: Path) -> None:
             levels = "-P", "segmentation_level", "region", "-P", "textequiv_level", "word"
             run(program, "-I", "IMG", "-O", "TESSERACT", *levels, "-P", "model", "lat", cwd=pages)
         for source, target in ("IMG", "NOTES"), ("TESSERACT", "AFTER"):
-            process(pages, "marginalia-detect", source, target)
+            detect(pages, source, target)
             options = {"f1": (), "handwritten f1": ("--production", "handwritten")}
             figures = {key: score("notes", pages / "GT", pages / target, *own)["f1"] for key, own in options.items()}
             report(f"notes, {name}, from {source}", figures)

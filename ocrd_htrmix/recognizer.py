@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from ocrd_htrcore.networks.store import locate
 from ocrd_htrcore.page.annotator import Annotator
 from ocrd_htrcore.page.checked import Author, author_of, is_checked
 from ocrd_htrcore.page.elements import Identifiers, is_note, lines_in, outline_of, set_custom, text_regions_in
-from ocrd_htrcore.page.lines import CutLine, cut_lines
+from ocrd_htrcore.page.lines import CutLine, cut_lines, initial_of
 from ocrd_htrcore.page.orientation import orient_by_baselines
 from ocrd_htrcore.page.polarity import dark_on_light
 from ocrd_htrcore.page.textlevels import line_text, rebuild_region, region_text, text_in
@@ -24,6 +24,7 @@ from ocrd_htrcore.runtime.workers import once_per_process
 
 from .catalog.finding import AUTO, HOME, Transformer
 from .catalog.options import Options
+from .decoding.reading import Reading
 from .engines.calamari.checkpoints import Checkpoints
 from .engines.interface import Engine, Passage
 from .transcription import write_line
@@ -141,6 +142,7 @@ class Recognizer(Annotator):
         for (region, lines), (model, readings) in zip(work, results, strict=True):
             before = region_text(region)
             for (line, image), reading in zip(lines, readings, strict=True):
+                reading = reading if initial_of(line) is None else _joined_to_initial(reading)
                 write_line(line, image, reading, self.textequiv_level, page, ids)
             rebuild_region(region, before, self.overwrite_text)
             language = {"language": readings[0].language} if readings[0].language else {}
@@ -152,3 +154,10 @@ class Recognizer(Annotator):
         split = lines if self._engine().reads_words else []
         words = [[image.columns_of(outline_of(word)) for word in line.Word] for line, image in split]
         return Passage([image.ink for _, image in lines], region.production or "", words, beside)
+
+
+def _joined_to_initial(reading: Reading) -> Reading:
+    """The gap beside a large initial is no space. It is a word by itself far less often than it looks so."""
+    glyphs = reading.glyphs
+    is_apart = len(glyphs) > 2 and glyphs[1].text == " " and not reading.follows_words and not reading.original
+    return replace(reading, glyphs=[glyphs[0], *glyphs[2:]]) if is_apart else reading

@@ -196,7 +196,8 @@ def typeset(blocks, size, pitch=42):
                 rows[-1] += " " + next(words)
             ImageDraw.Draw(image).text((left, top + number * pitch), rows[-1], 40, font, anchor="ls")
         texts.append("\n".join(rows))
-    return image, texts
+    soft = cv2.GaussianBlur(cv2.erode(np.asarray(image), np.ones((1, 2), np.uint8)), (0, 0), 0.5)
+    return Image.fromarray((soft + np.random.default_rng(0).normal(0, 2, soft.shape)).astype(np.uint8)), texts
 
 
 def test_full_width_text_around_two_columns_is_read_whole_and_in_order():
@@ -227,7 +228,7 @@ def test_a_gloss_that_touches_its_column_is_read_once_and_apart(sample):
 
 
 def with_initial():
-    image, _ = typeset([(100, 276, [54] * 10)], (1100, 900))
+    image, _ = typeset([(100, 66, [54] * 3), (100, 276, [54] * 10)], (1100, 900))
     draw = ImageDraw.Draw(image)
     for top, text in (192, "nea repondit alors que le roi et ses gens"), (234, "ne voulaient pas rester dans la ville"):
         draw.text((170, top), text, 40, ImageFont.load_default(29), anchor="ls")
@@ -236,9 +237,9 @@ def with_initial():
 
 
 def test_an_initial_joins_its_word():
-    (block,) = read(with_initial()).regions
-    assert block.text.startswith("Enea repondit") and block.lines[1].text.startswith("ne voulaient")
-    assert block.lines[0].words[0].outline[:, 0].min() < 110
+    lines = [line for region in read(with_initial()).regions for line in region.lines]
+    assert lines[3].text.startswith("Enea repondit") and lines[4].text.startswith("ne voulaient")
+    assert lines[3].words[0].outline[:, 0].min() < 110
 
 
 def test_an_initial_that_is_a_region_joins_its_word_in_the_text():
@@ -260,7 +261,8 @@ def test_an_initial_that_is_a_region_joins_its_word_in_the_text():
 @pytest.mark.parametrize("has_cells", [False, True])
 def test_a_table_is_read_at_its_place(sample, listed, has_cells):
     def element(tag, name, first, last, inner=""):
-        return f'<{tag} id="{name}"><Coords points="{points(box_outline(110, 190 + 42 * first, 910, 190 + 42 * last))}"/>{inner}</{tag}>'
+        outline = points(box_outline(110, 190 + 42 * first, 910, 190 + 42 * last))
+        return f'<{tag} id="{name}"><Coords points="{outline}"/>{inner}</{tag}>'
 
     references = "".join(f'<RegionRefIndexed index="{k}" regionRef="{name}"/>' for k, name in enumerate(listed.split()))
     order = f'<ReadingOrder><OrderedGroup id="o">{references}</OrderedGroup></ReadingOrder>' * bool(listed)

@@ -58,7 +58,7 @@ def cut_lines(
 def _shapes_of(line: TextLineType, picture: Picture) -> tuple[Points, Points | None, Points | None]:
     """In the picture: its outline without the initial, its baseline, and the corners of its initial."""
     baseline, initial = (
-        None if own is None else picture.from_scan(own) for own in (baseline_of(line), _initial_of(line))
+        None if own is None else picture.from_scan(own) for own in (baseline_of(line), initial_of(line))
     )
     return _without(picture.from_scan(outline_of(line)), initial), baseline, initial
 
@@ -68,7 +68,7 @@ def set_initial(line: TextLineType, corners: Points) -> None:
     set_custom(line, _INITIAL, {"points": points_text(corners.round().astype(int))})
 
 
-def _initial_of(line: TextLineType) -> Points | None:
+def initial_of(line: TextLineType) -> Points | None:
     """None also if the line has been redrawn without it."""
     with suppress(ValueError):
         corners = parse_points(get_custom(line, _INITIAL).get("points"))

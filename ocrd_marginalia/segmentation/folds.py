@@ -23,6 +23,7 @@ class FoldSettings:
     smoothing: int = 25  # px of that image along the fold, which wipes out letters
     full_edge: int = 12  # grey levels; a stronger edge counts no more, so that length matters and not contrast
     min_edge: float = 0.35  # the strength from 0 to 1 from which an edge is a fold
+    seam_weight: float = 4  # of the part of an edge that is only one pixel wide
     pull: float = 0.35  # by so much an edge at the end of `reach` counts less than one in the middle
     min_blank_fold: float = 2.5  # script sizes between two pages where no fold shows; columns stand closer
     overhang: float = 0.6  # script sizes at each end of a line's box that may lie across a fold
@@ -36,10 +37,8 @@ class TileSettings:
     max_side: float = 95  # of a square with the same area; the densest training pages reach about 85
     max_length: float = 130  # of its longer edge
     reach: float = 0.3  # share of the length by which a cut may lie beside the middle
-    row_gaps: tuple[float, float] = (
-        3,
-        6,
-    )  # the least between two rows of pages, where an edge shows and where none does
+    row_margin: float = 1.2  # kept above and below a page's lines, since the quick pass can miss its first one
+    row_gaps: tuple[float, float] = (0.5, 3.5)  # the least beyond that, where an edge shows and where none does
     min_two_rows: float = 65  # a lower sheet is one row of pages
     max_tallness: float = 2.2  # height over width; more may be two pages
     max_wideness: float = 1.9  # width over height; more may be three
@@ -103,7 +102,8 @@ def _cut(part: _Part, size: float, is_whole: bool) -> tuple[int, int] | None:
     is_large = np.sqrt(part.grey.size) > TILES.max_side * size or max(height, width) > TILES.max_length * size
     is_tall, is_wide = height > TILES.max_tallness * width, width > TILES.max_wideness * height
     if is_tall or (is_large and height > TILES.min_two_rows * size):
-        rows, (min_gap, min_blank_gap) = part.transposed.crossings(), np.multiply(TILES.row_gaps, size)
+        rows = part.transposed.crossings(-TILES.row_margin * size)
+        min_gap, min_blank_gap = np.multiply(TILES.row_gaps, size)
         if place := _parting(part.transposed, _inner(rows) & (rows == 0), TILES.reach, min_gap, min_blank_gap):
             return _Y, place
     columns = part.crossings(FOLD.overhang * size)
@@ -148,8 +148,10 @@ def _parting(part: _Part, is_free: Floats, reach: float, min_gap: float, min_bla
     soft = cv2.dilate(part.edges(min(width, FOLD.sample_length), 2)[None], np.ones((1, 3), np.uint8))
     soft = cv2.resize(soft, (width, 1))[0]
     if (is_fold := allowed & (soft >= FOLD.min_edge)).any():
-        # Of several, the sharpest: the edge of a leaf rather than its shadow.
-        return int((is_fold * (soft + part.edges(width, 1)) * (1 - FOLD.pull * offsets)).argmax())
+        # Of several, the sharpest: the edge of a leaf rather than its shadow, and above all the seam of two exposures.
+        sharp = part.edges(width, 1)
+        seam = np.maximum(sharp - np.maximum(np.roll(sharp, 1), np.roll(sharp, -1)), 0)
+        return int((is_fold * (soft + sharp + FOLD.seam_weight * seam) * (1 - FOLD.pull * offsets)).argmax())
     inner = [(start, end) for start, end in gaps if start > 0 and end < width and offsets[(start + end) // 2] < 1]
     start, end = max(inner, key=lambda gap: gap[1] - gap[0], default=(0, 0))
     if end - start < min_blank_gap:

@@ -26,8 +26,10 @@ class SheetSettings:
     min_fill: float = 0.94  # share of the quadrangle that the convex hull of the sheet must fill
     max_slant: float = 20  # degrees by which a corner may differ from a right angle
     share: tuple[float, float] = (0.1, 0.85)  # of the image; a larger sheet needs no cropping
-    min_paper_contrast: int = 25  # levels between the desk and the paper; less, and the desk is only the margin
-    max_dark_desk: int = 100  # grey level; a lighter desk may be paper with a faint note, so it must be clean
+    min_paper_contrast: int = (
+        25  # levels between the desk and the paper; with less it may be the margin, and must be clean
+    )
+    max_dark_desk: int = 100  # grey level; a lighter desk may be paper with a faint note, and must be clean too
     ink: tuple[int, int] = (7, 40)  # the window and the darkness of what counts as ink on it
     max_specks: int = 10  # px of such ink
 
@@ -45,7 +47,7 @@ def find_sheet(pixels: Pixels, glance: Glance) -> Points | None:
     rim = np.concatenate([small[0], small[-1], small[:, 0], small[:, -1]])
     desk = np.median(rim, 0)
     spread = np.quantile(np.abs(rim - desk).max(1), SHEET.rim_share)
-    if spread > SHEET.tolerance[1] or np.abs(_paper(small, glance, step) - desk).max() < SHEET.min_paper_contrast:
+    if spread > SHEET.tolerance[1]:
         return None
     tolerance = np.clip(SHEET.spreads * spread, *SHEET.tolerance)
     is_desk = cv2.inRange(small, desk - tolerance, desk + tolerance)
@@ -54,7 +56,13 @@ def find_sheet(pixels: Pixels, glance: Glance) -> Points | None:
         return None
     middles = np.array([(box[:2] + box[2:]) / 2 / step for box in glance.lines + glance.scraps])
     holds_writing = shapely.contains_xy(shapely.Polygon(corners), *middles.T).all()
-    is_clean = desk.mean() <= SHEET.max_dark_desk or not _has_ink_outside(small, corners)
+    is_plainly_desk = (
+        desk.mean() <= SHEET.max_dark_desk
+        and np.abs(_paper(small, glance, step) - desk).max() >= SHEET.min_paper_contrast
+    )
+    is_clean = is_plainly_desk or not _has_ink_outside(
+        small, corners, 255 * SHEET.spreads * spread / max(desk.max(), 1)
+    )
     return corners.astype(float) * step if holds_writing and is_clean else None
 
 
@@ -86,9 +94,10 @@ def _quadrangle(mask: Pixels) -> Points | None:
     return corners if cv2.contourArea(hull) > SHEET.min_fill * cv2.contourArea(corners) > 0 else None
 
 
-def _has_ink_outside(small: Pixels, corners: Points) -> bool:
+def _has_ink_outside(small: Pixels, corners: Points, grain: float) -> bool:
+    """`grain` is the darkness that the desk has by itself."""
     window, least = SHEET.ink
     ink = darkness(as_grey(small.squeeze()), window)
     ring = [corners.round().astype(np.int32)]
-    cv2.polylines(cv2.fillPoly(ink, ring, (0,)), ring, True, (0,), window)
-    return bool(np.count_nonzero(ink > least) > SHEET.max_specks)
+    cv2.polylines(cv2.fillPoly(ink, ring, (0,)), ring, True, (0,), 2 * window)
+    return bool(np.count_nonzero(ink > least + grain) > SHEET.max_specks)
