@@ -160,4 +160,4 @@ def _joined_to_initial(reading: Reading) -> Reading:
     """The gap beside a large initial is no space. It is a word by itself far less often than it looks so."""
     glyphs = reading.glyphs
     is_apart = len(glyphs) > 2 and glyphs[1].text == " " and not reading.follows_words and not reading.original
-    return replace(reading, glyphs=[glyphs[0], *glyphs[2:]]) if is_apart else reading
+    return replace(reading, glyphs=(glyphs[0], *glyphs[2:])) if is_apart else reading

@@ -23,7 +23,8 @@ class FoldSettings:
     smoothing: int = 25  # px of that image along the fold, which wipes out letters
     full_edge: int = 12  # grey levels; a stronger edge counts no more, so that length matters and not contrast
     min_edge: float = 0.35  # the strength from 0 to 1 from which an edge is a fold
-    seam_weight: float = 4  # of the part of an edge that is only one pixel wide
+    min_seam: float = 0.15  # the same for the part of an edge that is only one pixel wide, which paper never shows
+    seam_weight: float = 4  # of that part
     pull: float = 0.35  # by so much an edge at the end of `reach` counts less than one in the middle
     min_blank_fold: float = 2.5  # script sizes between two pages where no fold shows; columns stand closer
     overhang: float = 0.6  # script sizes at each end of a line's box that may lie across a fold
@@ -147,10 +148,10 @@ def _parting(part: _Part, is_free: Floats, reach: float, min_gap: float, min_bla
         return None
     soft = cv2.dilate(part.edges(min(width, FOLD.sample_length), 2)[None], np.ones((1, 3), np.uint8))
     soft = cv2.resize(soft, (width, 1))[0]
-    if (is_fold := allowed & (soft >= FOLD.min_edge)).any():
+    sharp = part.edges(width, 1)
+    seam = np.maximum(sharp - np.maximum(np.roll(sharp, 1), np.roll(sharp, -1)), 0)
+    if (is_fold := allowed & ((soft >= FOLD.min_edge) | (seam >= FOLD.min_seam))).any():
         # Of several, the sharpest: the edge of a leaf rather than its shadow, and above all the seam of two exposures.
-        sharp = part.edges(width, 1)
-        seam = np.maximum(sharp - np.maximum(np.roll(sharp, 1), np.roll(sharp, -1)), 0)
         return int((is_fold * (soft + sharp + FOLD.seam_weight * seam) * (1 - FOLD.pull * offsets)).argmax())
     inner = [(start, end) for start, end in gaps if start > 0 and end < width and offsets[(start + end) // 2] < 1]
     start, end = max(inner, key=lambda gap: gap[1] - gap[0], default=(0, 0))

@@ -55,7 +55,8 @@ def find_sheet(pixels: Pixels, glance: Glance) -> Points | None:
     if corners is None or not SHEET.share[0] < cv2.contourArea(corners) / is_desk.size < SHEET.share[1]:
         return None
     middles = np.array([(box[:2] + box[2:]) / 2 / step for box in glance.lines + glance.scraps])
-    holds_writing = shapely.contains_xy(shapely.Polygon(corners), *middles.T).all()
+    # The edge of the sheet itself can look like a scrap of writing.
+    holds_writing = shapely.contains_xy(shapely.Polygon(corners).buffer(glance.size / step), *middles.T).all()
     is_plainly_desk = (
         desk.mean() <= SHEET.max_dark_desk
         and np.abs(_paper(small, glance, step) - desk).max() >= SHEET.min_paper_contrast
