@@ -135,8 +135,7 @@ def test_a_binarised_image_outlasts_a_wider_border(tmp_path, sample, features, i
     image = BinarisedImage(page)
     chain().detector.annotate(page, scan)
     assert image.restore(scan, tmp_path / "new.png") == is_written
-    assert [own.comments for own in page.AlternativeImage] == ["binarized"] * ("binarized" in features)
-    assert not is_written or (Image.open(tmp_path / "new.png").size, Image.open(tmp_path / "new.png").mode) == (
-        scan.size,
-        "1",
-    )
+    assert [own.comments for own in page.AlternativeImage] == [features] * ("binarized" in features)
+    if is_written:
+        with Image.open(tmp_path / "new.png") as written:
+            assert (written.size, written.mode) == (tuple(np.ptp(outline_of(page.Border), axis=0)), "1")

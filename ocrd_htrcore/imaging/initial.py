@@ -9,7 +9,7 @@ from .lineimage import FAINTEST_INK, LineImage
 _TOP, _FOOT = 0.02, 0.85  # of a capital, in heights of the line image
 _WIDTHS = 0.3, 0.9  # the least and the greatest, likewise
 _GAP = 0.02  # to the next letter
-_LEVELS = 15, 55  # the percentiles of the grey levels taken as its ink and its paper, so that pale flourishes go
+_LEVELS = 15, 55, 95  # percentiles of its grey levels: its ink, what is pale enough to be a flourish, and the paper
 
 
 def with_initial(line: LineImage, page: Pixels, corners: Points) -> LineImage:
@@ -23,7 +23,8 @@ def with_initial(line: LineImage, page: Pixels, corners: Points) -> LineImage:
     )
     top, foot = round(_TOP * rows), round(_FOOT * rows)
     width = round(np.clip((foot - top) * size[0] / size[1], *np.multiply(_WIDTHS, rows)))
-    black, paper = np.percentile(grey, _LEVELS)
+    black, usual, white = np.percentile(grey, _LEVELS)
+    paper = max(usual, (black + white) / 2)  # a bold letter fills most of its box
     letter = (paper - cv2.resize(grey, (width, foot - top), interpolation=cv2.INTER_AREA)) / max(
         paper - black, FAINTEST_INK
     )

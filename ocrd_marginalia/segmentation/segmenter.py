@@ -146,9 +146,10 @@ class Segmenter(Annotator):
             table.TextRegion = [cell for cell in table.TextRegion if cell.TextLine]
         if tables:
             enter_reading_order(page, {}, ids)
+        _record_angles(filled, page)
         if was_open and filled:
             orient_by_baselines(page)
-        _record_angles(filled, page)
+            _record_angles(filled, page)  # for those that do not run the way of the page
         return count
 
     def _fill_page(self, page: PageType, scan: Scan, ids: Identifiers) -> int:
