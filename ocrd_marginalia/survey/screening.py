@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from ocrd_models.ocrd_page import PageType
 
 from ocrd_htrcore.imaging.scan import Scan
+from ocrd_htrcore.page.polarity import dark_on_light
 from ocrd_htrcore.runtime.workers import once_per_process
 
 from ..catalog import find_detector
@@ -42,7 +43,7 @@ class ScreenedDetector(Detector):
         self._screen()
 
     def annotate(self, page: PageType, scan: Scan) -> str:
-        return super().annotate(page, scan) if self._shows_pen(scan) else "no trace of a pen"
+        return super().annotate(page, scan) if self._shows_pen(dark_on_light(page, scan)) else "no trace of a pen"
 
     def _shows_pen(self, scan: Scan) -> bool:
         from ..detection.stages import SELECTION
