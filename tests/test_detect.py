@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 import shapely
-from helpers import area, assert_valid, make_workspace, notes_of, overlap, process, regions_xml, text_of
+from helpers import area, assert_valid, invoke, make_workspace, notes_of, overlap, process, regions_xml, text_of
 from ocrd import Resolver
 from PIL import Image, ImageDraw, ImageFont
 
 from ocrd_htrcore.page.documents import read_document
+from ocrd_marginalia.cli import main as marginalia
 from ocrd_marginalia.processors.detect import Detect
 from ocrd_marginalia.synthesis.samples import sample_page
 
@@ -80,11 +81,17 @@ def test_a_page_number_a_running_title_and_the_facing_page_are_no_notes(tmp_path
     assert notes_of(process(make_workspace(tmp_path, np.asarray(picture)), Detect, "IMG", "OUT")) == []
 
 
-def test_the_next_step_finds_a_binarised_image_within_the_wider_border(tmp_path, sample):
+@pytest.mark.parametrize("by_run", [False, True])
+def test_the_next_step_finds_a_binarised_image_within_the_wider_border(tmp_path, sample, by_run):
     border = '<Border><Coords points="50,50 940,50 940,1600 50,1600"/></Border>'
-    make_workspace(tmp_path, sample.grey, f'<AlternativeImage filename="b.png" comments="cropped,binarized"/>{border}')
-    process(tmp_path, Detect, "IN", "OUT")
-    page = read_document(next(tmp_path.glob("OUT/*.xml"))).get_Page()
-    workspace = Resolver().workspace_from_url(str(tmp_path / "mets.xml"))
+    body = f'<AlternativeImage filename="b.png" comments="cropped,binarized"/>{border}'
+    folder = make_workspace(tmp_path / "book", sample.grey, body)
+    if by_run:
+        invoke(marginalia, "run", folder, "-I", "IN", "-o", folder := tmp_path / "result")
+    else:
+        process(folder, Detect, "IN", "OCR-D-OCR")
+    page = read_document(next(folder.glob("OCR-D-OCR/*.xml"))).get_Page()
+    workspace = Resolver().workspace_from_url(str(folder / "mets.xml"))
+    assert len(workspace.mets.find_all_files(fileGrp="OCR-D-OCR", mimetype="image/png")) == 1
     image, _, _ = workspace.image_from_page(page, "p1", feature_selector="binarized,cropped")
     assert 1000 < image.width < 1200 and image.height == 1550

@@ -216,7 +216,6 @@ def test_full_width_text_around_two_columns_is_read_in_order():
     assert all(cer(text, region.text) < 0.02 for text, region in zip(texts[1:], page.regions[1:], strict=True))
 
 
-@pytest.mark.xfail(reason="the line finder's ridge fades in a long line of this font that has only short ones near it")
 def test_a_long_line_among_short_ones_is_read_to_its_end():
     texts, page = mixed_columns()
     assert cer(texts[0], page.regions[0].text) < 0.02

@@ -11,7 +11,7 @@ from ocrd_models.ocrd_page import CoordsType, PageType, TextLineType, TextRegion
 
 from ..geometry.outlines import as_area, fit_outlines
 from .elements import Identifiers, baseline_of, coords, outline_of, regions_in, scan_area, text_regions_in
-from .order import enter_reading_order
+from .order import enter_reading_order, text_regions_in_order
 from .textlevels import rebuild_region, region_text
 from .xml import parse_points
 
@@ -93,7 +93,7 @@ def reshape_region(region: Any, like: Any) -> None:
 
 def region_before(region: Any, page: PageType) -> TextRegionType | None:
     """In reading order."""
-    ordered = page.get_AllRegions(classes=["Text"], order="reading-order") if text_regions_in(page) else []
+    ordered = text_regions_in_order(page)
     return next((earlier for earlier, own in zip(ordered, ordered[1:], strict=False) if own is region), None)
 
 

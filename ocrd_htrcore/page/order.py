@@ -17,8 +17,6 @@ from ..geometry.boxes import gaps
 from ..geometry.outlines import upright_box
 from .elements import Identifiers, children_of, is_note, outline_of, regions_in, text_regions_in
 
-_MEMBER_LISTS = "RegionRef", "OrderedGroup", "UnorderedGroup"  # an ordered group has each with "Indexed"
-
 
 def regions_in_order(page: PageType) -> list[Any]:
     """Of all kinds. What the reading order leaves out comes last, but a table's cells stand at the table's place."""
@@ -35,6 +33,10 @@ def regions_in_order(page: PageType) -> list[Any]:
             place = max((k + 1 for k, region in enumerate(order) if region.id in family), default=len(order))
             order[place:place] = sorted(missing, key=_cell_number)
     return order
+
+
+def text_regions_in_order(page: PageType) -> list[TextRegionType]:
+    return [region for region in regions_in_order(page) if isinstance(region, TextRegionType)]
 
 
 def _cell_number(region: Any) -> tuple[int, int]:
@@ -81,38 +83,6 @@ def enter_reading_order(page: PageType, anchors: Mapping[str, str], ids: Identif
         group, previous = homes.get(last_after.get(anchor, anchor), (root, (_members(root) or [None])[-1]))
         homes[region.id], last_after[anchor] = (group, _insert(group, region.id, previous)), region.id
     _renumber_custom(regions, homes)
-
-
-def remove_region(page: PageType, region: TextRegionType) -> None:
-    """With all that refers to it."""
-    for parent in [page, *(own for own, _ in regions_in(page))]:
-        parent.TextRegion = [other for other in parent.TextRegion if other is not region]
-    if (root := _root_of(page)) and not _forget(root, region.id):
-        page.ReadingOrder = None
-    if page.Relations:
-        page.Relations.Relation = [
-            relation
-            for relation in page.Relations.Relation
-            if region.id not in (end.regionRef for end in (relation.SourceRegionRef, relation.TargetRegionRef) if end)
-        ]
-        page.Relations = page.Relations if page.Relations.Relation else None
-    if page.Layers:
-        for layer in page.Layers.Layer:
-            layer.RegionRef = [reference for reference in layer.RegionRef if reference.regionRef != region.id]
-        page.Layers.Layer = [layer for layer in page.Layers.Layer if layer.RegionRef]
-        page.Layers = page.Layers if page.Layers.Layer else None
-
-
-def _forget(group: Any, region: str) -> bool:
-    """Whether the group still has members; PAGE allows no empty one."""
-    group.regionRef = None if group.regionRef == region else group.regionRef
-    for name in _MEMBER_LISTS:
-        name += "Indexed" if hasattr(group, "RegionRefIndexed") else ""
-        kept = [
-            own for own in getattr(group, name) if (_forget(own, region) if _is_group(own) else own.regionRef != region)
-        ]
-        setattr(group, name, kept)
-    return bool(_members(group))
 
 
 def _root_of(page: PageType) -> Any:

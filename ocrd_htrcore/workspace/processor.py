@@ -15,7 +15,7 @@ from ocrd_models import OcrdFileType
 from ocrd_utils import MIMETYPE_PAGE, config, make_file_id
 
 from ..page.annotator import Annotator
-from ..page.derivatives import BinarisedImage
+from ..page.derivatives import BinarisedImage, binarised_beside
 from ..page.documents import read_head, write_page
 from ..page.metadata import labels_of, steps_in
 from ..page.xml import Element
@@ -30,7 +30,6 @@ from .stamps import Setup, Stamp
 from .tools import TOOL_FILE
 
 _UNREAD_COPY = Stamp(settings="unread copy")
-_BINARISED = ".IMG-BIN.png"  # in place of the suffix of a result
 
 
 class PageProcessor(Processor):
@@ -158,7 +157,7 @@ class PageProcessor(Processor):
         document, scan = source.open(self.logger)
         binarised = BinarisedImage(document.get_Page())
         self.logger.info("page %s: %s", file.pageId, self._annotator.annotate(document.get_Page(), scan))
-        binarised.restore(scan, result.with_suffix(_BINARISED))
+        binarised.restore(scan, binarised_beside(result))
         self.add_metadata(document)
         is_rereading = self.takes_corrections and source.page_file and is_read(read_head(source.page_file))
         copies = corrected_copies(listed, file.pageId, Path()) if is_rereading else []
@@ -206,6 +205,6 @@ class PageProcessor(Processor):
         if result.exists() and (listed is None or listed.path != result):
             details = {"file_id": result.stem, "page_id": source.pageId, "local_filename": str(result)}
             self.workspace.add_file(self.output_file_grp, mimetype=MIMETYPE_PAGE, force=True, **details)
-        if (image := result.with_suffix(_BINARISED)).exists():
+        if (image := binarised_beside(result)).exists():
             details = {"file_id": image.stem, "page_id": source.pageId, "local_filename": str(image)}
             self.workspace.add_file(self.output_file_grp, mimetype="image/png", force=True, **details)

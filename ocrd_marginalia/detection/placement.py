@@ -20,6 +20,7 @@ from ocrd_models.ocrd_page import (
 
 from ocrd_htrcore.arrays import Points
 from ocrd_htrcore.geometry.outlines import as_area, fit_outlines, only_area
+from ocrd_htrcore.page.arranging import remove_region
 from ocrd_htrcore.page.elements import (
     Identifiers,
     area_of,
@@ -32,7 +33,7 @@ from ocrd_htrcore.page.elements import (
     scan_area,
     text_regions_in,
 )
-from ocrd_htrcore.page.order import enter_reading_order, remove_region
+from ocrd_htrcore.page.order import enter_reading_order
 from ocrd_htrcore.page.repair import Warn
 from ocrd_htrcore.page.textlevels import rebuild_region, text_in
 from ocrd_htrcore.page.xml import points_text
@@ -144,7 +145,7 @@ def _place_note(
             _adopt(new, [own.line for own in intrusions], page)
     for region in twins:
         if _is_empty(region) and not _stays(region, area, page):
-            remove_region(page, region)
+            remove_region(region, page)
     return retyped, new
 
 

@@ -9,9 +9,9 @@ from ocrd_models.ocrd_page import PageType, TextEquivType, TextLineType, TextReg
 
 from ocrd_htrcore.geometry.boxes import bounds
 from ocrd_htrcore.geometry.outlines import as_area, fit_baseline, fit_outlines, only_area
+from ocrd_htrcore.page.arranging import remove_region
 from ocrd_htrcore.page.checked import Author, author_of, is_own_reading
 from ocrd_htrcore.page.elements import area_of, baseline_of, coords, outline_of
-from ocrd_htrcore.page.order import remove_region
 from ocrd_htrcore.page.textlevels import line_text, preferred, rebuild_region, region_text, text_in
 from ocrd_htrcore.page.xml import points_text
 
@@ -91,7 +91,7 @@ def give_way(intrusions: Sequence[Intrusion], ink: shapely.Geometry, page: PageT
     for region, before in regions.values():
         is_derived = text_in(region).split() in ([], before.split())
         if not region.TextLine and not region.TextRegion and is_derived:
-            remove_region(page, region)
+            remove_region(region, page)
             continue
         if region.TextEquiv and is_derived:
             rebuild_region(region, before, overwrite=False)

@@ -20,6 +20,7 @@ from ocrd_htrcore.page.checked import is_checked
 from ocrd_htrcore.page.edits import Removal, drawn_at, removals_on, set_removals
 from ocrd_htrcore.page.elements import type_of
 from ocrd_htrcore.page.grafting import boxes_in, is_persons, lines_under
+from ocrd_htrcore.page.order import text_regions_in_order
 from ocrd_htrcore.page.textlevels import line_text
 
 from .finding import find, home_of
@@ -49,7 +50,7 @@ class Parts:
 
     @classmethod
     def of(cls, page: PageType) -> "Parts":
-        order = [own.id for own in page.get_AllRegions(classes=["Text"], order="reading-order")]
+        order = [own.id for own in text_regions_in_order(page)]
         before, regions, lines = dict(zip(order[1:], order, strict=False)), dict[object, _Region](), {}
         for region in boxes_in(page):
             shell = shell_of(region)

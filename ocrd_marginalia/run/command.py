@@ -10,6 +10,7 @@ from pathlib import Path
 from ocrd_models import OcrdMets
 from ocrd_utils import EXT_TO_MIME, MIMETYPE_PAGE
 
+from ocrd_htrcore.page.derivatives import binarised_beside
 from ocrd_htrcore.page.documents import read_head
 from ocrd_htrcore.page.metadata import RECOGNITION
 from ocrd_htrcore.runtime.console import progress_bar, say
@@ -138,6 +139,8 @@ def _register(record: Record, folder: Path, has_read: bool) -> None:
                 image = Path(head.find("{*}Page").get("imageFilename"))
                 list_file(mets, IMAGE_GROUP, image.stem, page.id, EXT_TO_MIME[image.suffix], image)
             list_file(mets, RESULT_GROUP, result.stem, page.id, MIMETYPE_PAGE, result)
+            if (folder / (binarised := binarised_beside(result))).exists():
+                list_file(mets, RESULT_GROUP, binarised.stem, page.id, "image/png", binarised)
             if (folder / (copy := page_path(CORRECTIONS_GROUP, page.id))).exists():  # another tool may have dropped it
                 list_file(mets, CORRECTIONS_GROUP, copy.stem, page.id, MIMETYPE_PAGE, copy)
         list_downloads(mets, folder)

@@ -10,6 +10,7 @@ from ocrd_models.ocrd_page import PageType, PcGtsType
 
 from ocrd_htrcore.imaging.scan import Scan
 from ocrd_htrcore.page.checked import is_own_reading
+from ocrd_htrcore.page.derivatives import BinarisedImage, binarised_beside
 from ocrd_htrcore.page.documents import blank_page, read_head
 from ocrd_htrcore.page.elements import text_regions_in
 from ocrd_htrcore.page.textlevels import rebuild_region, region_text
@@ -66,7 +67,7 @@ class PageReader:
                 other.unlink()
         else:
             listed, earlier = job.source.listed, job.source.earlier  # type: ignore[assignment]
-            stamp, document, scan = self._read_listed(job.source, job.folder)
+            stamp, document, scan = self._read_listed(job.source, job.folder, job.result)
         self._chain.record_steps(document)
         copies = tuple(corrected_copies(listed, job.page.id, job.folder))
         before = state_of(copies)
@@ -79,7 +80,7 @@ class PageReader:
             )
             write_atomically(text_file(job.folder, job.page), page.text.encode())
 
-    def _read_listed(self, listed: ListedSource, folder: Path) -> tuple[Stamp, PcGtsType, Scan]:
+    def _read_listed(self, listed: ListedSource, folder: Path, result: Path) -> tuple[Stamp, PcGtsType, Scan]:
         source = listed.files_in(folder)
         stamp = self._setup.stamp(source.files)
         document, scan = source.open(_log)
@@ -87,7 +88,9 @@ class PageReader:
         if not is_url(page.imageFilename):
             page.imageFilename = os.path.relpath(source.scan, folder)
         _forget_own_readings(page)
+        binarised = BinarisedImage(page)
         self._chain.annotate(page, scan)
+        binarised.restore(scan, binarised_beside(result.relative_to(folder)), folder)
         return stamp, document, scan
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 import torch
 
-from ocrd_htrcore.arrays import Pixels, Points
+from ocrd_htrcore.arrays import Floats, Pixels, Points
 from ocrd_htrcore.geometry.boxes import bounds, box_outline
 from ocrd_htrcore.geometry.outlines import band_around
 from ocrd_htrcore.imaging.pixels import darkness
@@ -16,6 +16,7 @@ from ocrd_htrcore.networks.store import StoredModel
 from ocrd_htrcore.runtime.devices import autocast
 
 from ..contrast import as_batch, normalize_contrast
+from .fading import followed
 from .glance import Glance
 from .initials import clear_of, find_initials, joined_outline
 from .network import CELL, LIFT, MULTIPLE, USUAL_SIZE, LineNet
@@ -100,6 +101,7 @@ class _Prediction:
     angle: float
     scale: float
     mask: Pixels  # of the region in the view
+    posteriors: Floats  # of a baseline, for each cell
     ridges: list[Ridge]
     uprightness: float  # the share of the text that stands upright
     size: float  # of the script in the view; 0 if there is none
@@ -208,18 +210,25 @@ class LearnedLines:
         upright, any_turn = turn_posteriors[0], turn_posteriors.sum(0)
         text = inside & (any_turn > SCALE.text_posterior)
         size = float(np.median(sizes[unpadded][text])) if text.sum() >= SCALE.min_text_cells else 0.0
-        ridges = trace(baseline_logits[0].sigmoid().cpu().numpy(), sizes, CELL)
+        posteriors = baseline_logits[0].sigmoid().cpu().numpy()
+        ridges = trace(posteriors, sizes, CELL)
         uprightness = float(upright[text].sum() / (any_turn[text].sum() + ORIENTATION.smoothing))
-        return _Prediction(view, angle, scale, mask, ridges, uprightness, size)
+        return _Prediction(view, angle, scale, mask, posteriors, ridges, uprightness, size)
 
 
 def _select_lines(prediction: _Prediction, block: Block, taken: Pixels) -> list[Ridge]:
     pieces = [piece for ridge in prediction.ridges if (piece := _own_part(ridge, prediction.mask))]
+    pieces = [_with_faint_ends(piece, prediction) for piece in pieces]
     lines = join([free for piece in pieces if (free := _free_part(piece, taken))], block.widest_gap)
     confident = _confident(lines, LINES.score_threshold, LINES.min_length)
     if lines and not confident and block.is_region:  # a region is known to hold text; a page may be blank
         return [sorted(lines, key=lambda line: line.strength.sum())[-1]]
     return confident
+
+
+def _with_faint_ends(ridge: Ridge, prediction: _Prediction) -> Ridge:
+    longer = followed(ridge, prediction.posteriors, CELL, prediction.view.grey)
+    return ridge if longer is ridge else _own_part(longer, prediction.mask) or ridge
 
 
 def _confident(lines: list[Ridge], score_threshold: float, min_length: float) -> list[Ridge]:
