@@ -76,10 +76,12 @@ def unaided(root: Path) -> None:
 
 
 def with_the_rest(root: Path) -> None:
-    """Two transcribed pages, and the lines of all pages without their text."""
+    """Two transcribed pages, or as many as TRANSCRIBED says, and the lines of all pages without their text."""
+    count = int(os.environ.get("TRANSCRIBED", 2))
     for name in chosen():
-        sources = training_pages(root, name, 2) / "GT", workspace(root / f"{name}-all", [folder_of(name)]) / "LINES"
-        trained(root, name, "2 pages and the rest", "finetune", *sources)
+        book = workspace(root / f"{name}-all", [folder_of(name)])
+        sources = training_pages(root, name, count) / "GT", book / "LINES"
+        trained(root, name, f"{count} pages and the rest", "finetune", *sources)
 
 
 def curve(root: Path) -> None:

@@ -134,7 +134,8 @@ def test_a_binarised_image_outlasts_a_wider_border(tmp_path, sample, features, i
     )
     image = BinarisedImage(page)
     chain().detector.annotate(page, scan)
-    assert image.restore(scan, tmp_path / "new.png") == is_written
+    image.restore(scan, tmp_path / "new.png")
+    assert (tmp_path / "new.png").exists() == is_written
     assert [own.comments for own in page.AlternativeImage] == [features] * ("binarized" in features)
     if is_written:
         with Image.open(tmp_path / "new.png") as written:

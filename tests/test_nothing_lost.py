@@ -90,7 +90,11 @@ class QuickChain(Chain):
         self.recognizer = SimpleNamespace(
             model=model, tool=Recognizer.tool, parameters={}, model_files=files, annotate=self.read
         )
-        self.annotators, self.segmenter = [self.recognizer], SimpleNamespace(annotate=self.segment)
+        self.segmenter = SimpleNamespace(annotate=self.segment)
+
+    @property
+    def annotators(self):
+        return [self.recognizer]
         self.lock, self.load = threading.Lock(), lambda: None  # for the editor
 
 
