@@ -91,11 +91,11 @@ class QuickChain(Chain):
             model=model, tool=Recognizer.tool, parameters={}, model_files=files, annotate=self.read
         )
         self.segmenter = SimpleNamespace(annotate=self.segment)
+        self.lock, self.load = threading.Lock(), lambda: None  # for the editor
 
     @property
     def annotators(self):
         return [self.recognizer]
-        self.lock, self.load = threading.Lock(), lambda: None  # for the editor
 
 
 class Scholar(RuleBasedStateMachine):
