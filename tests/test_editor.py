@@ -323,7 +323,7 @@ def test_without_a_checked_line_the_button_learns_from_the_models_own_readings(t
     editor = Editor(book, "OCR-D-GT", 0, Models("auto", "auto", "cpu"), options)
     with editor.serving():
         visit(tab, editor.address, "#next").click("#adapt")
-        expect(tab.locator("#adapting")).to_contain_text("its own readings: print, adapted in 8", timeout=200_000)
+        expect(tab.locator("#adapting")).to_contain_text("its own readings: print, adapted in 6", timeout=200_000)
     assert "model:adapted-model" in Path("result/OCR-D-OCR/OCR-D-OCR_P_0002.xml").read_text(encoding="utf-8")
 
 

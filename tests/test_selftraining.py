@@ -4,10 +4,12 @@ import cv2
 import numpy as np
 import pytest
 from helpers import cer, invoke, make_workspace, process, regions_xml, text_of
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ocrd_htrcore.groundtruth.sources import Source
 from ocrd_htrcore.imaging.lineformat import LineFormat
-from ocrd_htrmix.adapting import finetune, openlines, selftraining
+from ocrd_htrmix.adapting import finetune, frequencies, openlines, selftraining
 from ocrd_htrmix.catalog import finding as catalog
 from ocrd_htrmix.catalog.architectures import load_model
 from ocrd_htrmix.cli import main as htrmix
@@ -122,3 +124,27 @@ def test_a_long_book_is_sampled_from_end_to_end_within_a_bound(tmp_path, sample,
     lines = openlines.open_lines_of([Source(tmp_path)], LineFormat(48), None).handwritten
     pages = sorted({int(line.page.split()[0]) for line in lines})
     assert len(lines) == 110 and len(pages) == 4 and pages[-1] - pages[0] >= 30
+
+
+def test_a_letter_that_training_would_drive_out_stays(tmp_path, sample, monkeypatch):
+    def train(network, alphabet, *_):
+        network.classify.bias.data[alphabet.encode("q")] -= 3
+
+    monkeypatch.setattr(selftraining, "train_stage", train)
+    book = untranscribed(tmp_path, sample, zones=sample.zones[:1])
+    assert "adapted in 6 rounds" in learn(book, "--base", "print").stdout
+    reading = "".join(
+        map(text_of, process(book, Recognize, "IN", "OUT", model=str(book / "model")).iter("{*}TextLine"))
+    )
+    written = sum(line.text.count("q") for line in sample.zones[0].lines)
+    assert written >= 8 and reading.count("q") >= written - written**0.5 - 1
+
+
+@given(st.integers(0, 999), st.floats(-2, 2))
+def test_shifts_bring_a_count_back_and_leave_agreeing_counts_alone(seed, harm):
+    scores = np.random.default_rng(seed).normal(0, 2, (1500, 6)).astype(np.float32)
+    wanted = frequencies._counts(scores)
+    assert not frequencies.shifts_towards(wanted, 0.05, scores).any()
+    scores[:, 3] += harm
+    counts = frequencies._counts(scores + frequencies.shifts_towards(wanted, 0.05, scores))
+    assert (abs(counts - wanted) <= 0.05 * wanted + np.sqrt(wanted)).all()

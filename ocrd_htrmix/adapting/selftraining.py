@@ -24,6 +24,7 @@ from ..decoding.reading import Reading
 from ..engines.interface import Passage
 from ..engines.model import Model
 from ..training.stage import Stage, train_stage
+from .frequencies import Frequencies
 from .openlines import inks_for
 from .ranking import estimate_cer
 
@@ -32,7 +33,7 @@ from .ranking import estimate_cer
 class SelfTrainingSettings:
     """Chosen on held-back training books."""
 
-    rounds: int = 8  # each reads the lines anew
+    rounds: int = 6  # each reads the lines anew
     steps: tuple[int, int] = 15, 60  # of a round: the least and the most
     epochs: float = 1.5  # of a round, within those steps
     seconds: float = 14  # of a round at most, on a slow machine
@@ -91,6 +92,7 @@ def self_train(model: Model, lines: Sequence[Sample], plan: Plan, output: Path) 
     first = readings = read_open(model, lines, plan.device)
     if obstacle := obstacle_in(model, lines, first, plan.device):
         return model, obstacle
+    frequencies = Frequencies(model, lines, first, plan.device)
     columns = sum(line.ink.shape[1] for line in lines)
     steps = int(np.clip(SELF_TRAINING.epochs * columns / SELF_TRAINING.columns, *SELF_TRAINING.steps))
     for done in range(SELF_TRAINING.rounds):
@@ -105,6 +107,7 @@ def self_train(model: Model, lines: Sequence[Sample], plan: Plan, output: Path) 
         labelled = [replace(line, ink=widen(line.ink, model.stretch)) for line in pseudo_labelled(lines, readings)]
         for network in student.networks:
             train_stage(network, student.alphabet, labelled, [], Stage(own, 0, SELF_TRAINING.columns), output)
+        frequencies.restore(student)
         readings = read_open(student, lines, plan.device)
         if fault := _drift(first, readings):
             return model, f"{_rounds_on(lines, done)}; the next was undone, because {fault}"
