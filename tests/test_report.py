@@ -22,6 +22,7 @@ from ocrd_marginalia.book.book import Book
 from ocrd_marginalia.book.record import Record, RecordedPage
 from ocrd_marginalia.cli import main as marginalia
 from ocrd_marginalia.web.content import key_of
+from ocrd_marginalia.web.report import write_report
 
 # ruff: noqa: F811
 
@@ -345,3 +346,19 @@ def test_later_corrections_add_to_earlier_ones_and_stale_ones_change_nothing(rea
     assert "not a file of corrections" in correct(first, True)
     assert "is no report" in invoke(marginalia, "report", "-o", ".", fails=True).output
     assert snapshot(read_book) == before
+
+
+def test_a_report_stays_whole_while_it_is_renewed_and_keeps_no_page_that_is_gone(library, tmp_path, monkeypatch):
+    folder = Path(shutil.copytree(library, tmp_path / "result"))
+    pages = folder / "site/pages"
+    shown = {file for file in pages.iterdir() if file.suffix != ".json"}
+    with monkeypatch.context() as patch:
+        patch.setattr(Book, "map", lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            write_report(Book.open(folder, "OCR-D-OCR"), folder / "site")
+    assert shown <= set(pages.iterdir())
+    (pages / "gone.jpg").touch()
+    (folder / "2.xml").write_text("<cut")
+    assert write_report(Book.open(folder, "OCR-D-OCR"), folder / "site") == 1
+    kept = {file for file in pages.iterdir() if file.suffix != ".json"}
+    assert kept == {file for file in shown if not file.name.startswith(key_of("p2"))}

@@ -22,7 +22,7 @@ from ..segmentation.view import warp
 from .content import Data, key_of, page_data, summary_of
 
 FOLDER = "pages"
-PICTURE, THUMBNAIL, DATA, _SUMMARY = ".jpg", "-small.jpg", ".js", ".json"  # how the names of a page's files end
+PICTURE, THUMBNAIL, DATA, SUMMARY = ".jpg", "-small.jpg", ".js", ".json"  # how the names of a page's files end
 _SIDES = 1200, 3200  # px; the least and the most for a picture
 _LINE_HEIGHT = 56  # px, at which a line is easy to read
 _THUMBNAIL_SIDE = 220
@@ -39,7 +39,7 @@ def state_of_page(versions: PageVersions) -> str:
 def shown_summary(page_id: str, state: str, site: Path) -> Data | None:
     """None unless the site has the page as it is in that state."""
     with suppress(OSError, ValueError):
-        summary = json.loads(page_file(site, page_id, _SUMMARY).read_bytes())
+        summary = json.loads(page_file(site, page_id, SUMMARY).read_bytes())
         if summary.pop("state") == state and all(page_file(site, page_id, own).exists() for own in (PICTURE, DATA)):
             return summary
     return None
@@ -62,7 +62,7 @@ def write_page_files(page: Page, source: Scan, state: str, site: Path) -> None:
     write_atomically(page_file(site, page.id, PICTURE), jpeg_of(picture))
     write_atomically(page_file(site, page.id, THUMBNAIL), jpeg_of(thumbnail_of(picture, page.angle)))
     write_atomically(page_file(site, page.id, DATA), script_of(page_data(page)))
-    write_atomically(page_file(site, page.id, _SUMMARY), _json({"state": state} | summary_of(page)))
+    write_atomically(page_file(site, page.id, SUMMARY), _json({"state": state} | summary_of(page)))
 
 
 def shrunk(pixels: Pixels, side: int) -> Pixels:

@@ -1,7 +1,6 @@
 """`marginalia report`: a static site that needs no server."""
 
 import re
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -12,7 +11,19 @@ from ocrd_htrcore.runtime.files import files_in, write_atomically
 
 from ..book.book import Book
 from .content import Data, key_of
-from .pages import FOLDER, needed_size, script_of, shown_summary, state_of_page, write_page_files
+from .pages import (
+    DATA,
+    FOLDER,
+    PICTURE,
+    SUMMARY,
+    THUMBNAIL,
+    needed_size,
+    page_file,
+    script_of,
+    shown_summary,
+    state_of_page,
+    write_page_files,
+)
 
 STAMP = ".marginalia-report"
 COLLECTION, TEXTS = "collection.js", "texts.js"
@@ -30,8 +41,15 @@ def write_report(book: Book, site: Path, title: str | None = None) -> int:
     if not (site / STAMP).exists() and (site.is_file() or any(site.glob("*"))):
         raise InputError(f"{site}: exists and is no report; choose a new folder")
     write_atomically(site / STAMP, b"")
-    shutil.rmtree(site / FOLDER, ignore_errors=True)
-    return update_report(book, site, title)
+    # The earlier pages stay until they are replaced, since somebody may be reading them.
+    for summary in (site / FOLDER).glob(f"*{SUMMARY}"):
+        summary.unlink()
+    failed = update_report(book, site, title)
+    written = (page for page in book.pages if page_file(site, page, SUMMARY).exists())
+    own = {page_file(site, page, ending) for page in written for ending in (PICTURE, THUMBNAIL, DATA, SUMMARY)}
+    for file in set((site / FOLDER).glob("*.*")) - own:
+        file.unlink()
+    return failed
 
 
 def update_report(book: Book, site: Path, title: str | None = None) -> int:
