@@ -23,6 +23,7 @@ from ocrd_htrcore.page.textlevels import line_text, rebuild_region, region_text,
 from ocrd_htrcore.runtime.workers import once_per_process
 
 from .catalog.finding import AUTO, HOME, Transformer
+from .catalog.loading import load_engine
 from .catalog.options import Options
 from .decoding.reading import Reading
 from .engines.calamari.checkpoints import Checkpoints
@@ -68,8 +69,6 @@ class Recognizer(Annotator):
         self._engine = once_per_process(self._load)
 
     def _load(self) -> Engine:
-        from .catalog.loading import load_engine
-
         self._pick_device()
         return load_engine(self._options)
 

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import cv2
 import numpy as np
 
-from ocrd_htrcore.arrays import Pixels
+from ocrd_htrcore.arrays import Floats, Pixels
+from ocrd_htrcore.runtime.devices import Device
 
 if TYPE_CHECKING:
     import torch
@@ -55,15 +56,19 @@ def normalize_contrast(grey: Pixels, reference: Pixels) -> Pixels:
     return cv2.LUT(grey, table.astype(np.float32))
 
 
-def as_batch(images: Sequence[Pixels], multiple: int, device: "torch.device") -> "torch.Tensor":
-    """Float images in one tensor, padded with paper to a multiple of `multiple` px."""
-    import torch
-
+def padded(images: Sequence[Floats], multiple: int) -> Floats:
+    """Float images in one batch, padded with paper to a multiple of `multiple` px."""
     height, width = (-(-max(image.shape[k] for image in images) // multiple) * multiple for k in (0, 1))
     batch = np.zeros((len(images), height, width, 1), np.float32)
     for slot, image in zip(batch, images, strict=True):
         slot[: image.shape[0], : image.shape[1], 0] = image
-    return torch.from_numpy(batch).to(device).permute(0, 3, 1, 2)
+    return batch.transpose(0, 3, 1, 2)
+
+
+def as_batch(images: Sequence[Floats], multiple: int, device: Device) -> "torch.Tensor":
+    import torch
+
+    return torch.from_numpy(padded(images, multiple)).to(device)
 
 
 def balance_table(pixels: Pixels) -> Pixels:

@@ -11,9 +11,13 @@ RECIPE := $(BIN)/python recipes
 SLOWER ?= 1
 minutes = $$(awk 'BEGIN {print $(1) * $(SLOWER)}')
 
-.PHONY: models
+.PHONY: models graphs
 models: $(WORK)/languages.done $(patsubst %,$(M)/%/model.json,spotter attention lines words) detector ## Retrain and bundle all models
 	$(RECIPE)/bundle.py $(M)
+	$(MAKE) graphs
+
+graphs: $(C)/done $(WORK)/notes-corpus/done ## Export the bundled models for ONNX Runtime
+	$(RECIPE)/graphs.py $(addprefix $(C)/,gothic bastarda cursive german print incunabula) $(WORK)/notes-corpus/training/*
 
 $(C)/done: | $(INSTALLED)
 	$(PIP) install -e '.[train]'

@@ -197,7 +197,7 @@ def main(work: Path, stage: str, minutes: float) -> None:
     model.networks[0].cpu()
     model = trainable_copy(model, [line.text for line in lines], 1)
     plan = Plan(stage, 10**6, RATES[stage], checks=6, patience=9, seed=list(SHARES).index(stage), seconds=60 * minutes)
-    output, columns = work / "models" / stage, STEP_COLUMNS[pick_device().type]
+    output, columns = work / "models" / stage, STEP_COLUMNS[pick_device()]
     chances = chances_of(groups, shares)
     error = train_stage(model.networks[0], model.alphabet, lines, validation, Stage(plan, 0, columns), output, chances)
     real = [line for name in groups if name in REAL for line in groups[name]]

@@ -15,7 +15,8 @@ from ocrd_htrcore.groundtruth.selection import is_held_back
 from ocrd_htrcore.imaging.pixels import rescale
 from ocrd_htrcore.networks.store import pack_weights, save_model
 from ocrd_htrcore.training.loop import Plan, fit
-from ocrd_htrmix.engines.ctc.batches import padded_width, stack
+from ocrd_htrmix.engines.ctc.batches import stack
+from ocrd_htrmix.engines.ctc.framing import padded_width
 from ocrd_htrmix.engines.ctc.network import PrintSpotter
 from ocrd_htrmix.engines.kinds import PRINT_SPOTTER
 from ocrd_htrmix.training.augment import augmented

@@ -15,8 +15,7 @@ from ocrd_htrcore.text.scores import Score, graphemes
 from ocrd_htrmix.adapting import finetune
 from ocrd_htrmix.adapting.ranking import rank
 from ocrd_htrmix.catalog import finding as catalog
-from ocrd_htrmix.catalog.architectures import load_model
-from ocrd_htrmix.catalog.loading import engine_for
+from ocrd_htrmix.catalog.architectures import engine_for, load_model
 from ocrd_htrmix.cli import main as htrmix
 from ocrd_htrmix.decoding.reading import Glyph, Reading
 from ocrd_marginalia.catalog import find_detector

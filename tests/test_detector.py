@@ -14,9 +14,10 @@ from ocrd_htrcore.runtime.errors import InputError
 from ocrd_marginalia.cli import main as marginalia
 from ocrd_marginalia.detection.classes import Detection, Kind
 from ocrd_marginalia.detection.completion import complete_blocks
+from ocrd_marginalia.detection.loading import load_network
 from ocrd_marginalia.detection.networks import _ignore_unknown, _max_pool
 from ocrd_marginalia.detection.scores import PageResult, paper_iou, summary
-from ocrd_marginalia.detection.stages import load_network, settle
+from ocrd_marginalia.detection.stages import settle
 from ocrd_marginalia.processors.detect import Detect
 from ocrd_marginalia.synthesis.ink import InkBank
 from ocrd_marginalia.synthesis.pages import LabelledPage, Synthesiser, packed

@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 import pytest
 import shapely
-import torch
 from helpers import area, assert_valid, invoke, make_workspace, notes_of, process, regions_xml
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ocrd_htrcore.geometry.boxes import bounds, box_outline
+from ocrd_htrcore.runtime.devices import CPU
 from ocrd_htrcore.runtime.errors import InputError
 from ocrd_marginalia.api import Reader
 from ocrd_marginalia.catalog import HOME, find_detector
@@ -34,8 +34,6 @@ from ocrd_marginalia.training.calibration import fit_calibration
 from ocrd_marginalia.training.feed import fed
 from ocrd_marginalia.training.lessons import Lesson, any_of, lesson_from, map_labels
 from ocrd_marginalia.training.material import drawn_hand
-
-CPU = torch.device("cpu")
 
 
 def found(kind, box, confidence=1.0):

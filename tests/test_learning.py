@@ -12,6 +12,7 @@ from test_inspector import toy_lessons
 
 from ocrd_htrcore.geometry.boxes import box_iou
 from ocrd_htrcore.groundtruth.samples import Sample
+from ocrd_htrcore.runtime.devices import CPU
 from ocrd_htrcore.text.scores import error_rate
 from ocrd_htrcore.training.loop import Plan, fit
 from ocrd_htrmix.catalog.architectures import NETWORKS
@@ -29,19 +30,19 @@ from ocrd_marginalia.catalog import find_line_finder
 from ocrd_marginalia.cli import main as marginalia
 from ocrd_marginalia.contrast import as_batch, normalize_contrast
 from ocrd_marginalia.detection.classes import Detection, Kind
-from ocrd_marginalia.detection.inspector import InspectorNets
+from ocrd_marginalia.detection.colournets import InspectorNets
 from ocrd_marginalia.detection.look import Ink
 from ocrd_marginalia.detection.networks import CompactDetector
 from ocrd_marginalia.detection.penmap import Spot
 from ocrd_marginalia.detection.stages import DetectorStages
-from ocrd_marginalia.segmentation.network import CELL, MULTIPLE, LineNet
+from ocrd_marginalia.segmentation.maps import CELL, MULTIPLE
+from ocrd_marginalia.segmentation.network import LineNet
 from ocrd_marginalia.synthesis.pages import LabelledPage, packed
 from ocrd_marginalia.training import lines as line_training
 from ocrd_marginalia.training.boxes import train_boxes
 from ocrd_marginalia.training.inspector import LessonLoss
 from ocrd_marginalia.training.lessons import any_of
 
-CPU = torch.device("cpu")
 WORDS = ["x", "o", "xo", "ox"]
 
 
@@ -138,7 +139,7 @@ def test_the_faster_rcnn_learns_to_find_a_note(tmp_path):
     network = CompactDetector()
     network.page_side = 112  # a full page would take minutes
     train_boxes(network, [page], None, plan(40, 0.005), tmp_path / "run.pt")
-    found = DetectorStages(network, None, CPU).detect(grey, threshold=0.4)
+    found = DetectorStages(network.box_finder(CPU), None).detect(grey, threshold=0.4)
     assert found and found[0].kind == Kind.HANDWRITTEN and box_iou(found[0].box, box) > 0.5
 
 

@@ -134,8 +134,9 @@ def test_a_gpu_without_kernels_gives_way_to_the_cpu(monkeypatch, capsys):
         raise RuntimeError("CUDA error: no kernel image is available for execution on the device\nmore")
 
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(devices, "may_have_gpu", lambda: True)
     monkeypatch.setattr(torch, "ones", fail)
     monkeypatch.setattr(devices, "_gpu_serves", devices._gpu_serves.__wrapped__)
-    assert pick_device("auto").type == "cpu" and "Using the CPU, because" in capsys.readouterr().err
+    assert pick_device("auto") == "cpu" and "Using the CPU, because" in capsys.readouterr().err
     with pytest.raises(InputError, match="no kernel image"):
         pick_device("cuda")

@@ -76,5 +76,5 @@ class Picture:
         # The colour of the rim goes on beyond it, so that no new edge appears.
         rim = np.concatenate([self.pixels[0], self.pixels[-1], self.pixels[:, 0], self.pixels[:, -1]])
         fill = np.atleast_1d(np.median(rim, 0)).tolist()
-        pixels = cv2.warpPerspective(self.pixels, between_centres, size, flags=cv2.INTER_LANCZOS4, borderValue=fill)
+        pixels = cv2.warpPerspective(self.pixels, between_centres, size, flags=cv2.INTER_CUBIC, borderValue=fill)
         return Picture(pixels, self.homography @ cv2.getPerspectiveTransform(frame, corners))

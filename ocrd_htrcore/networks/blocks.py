@@ -14,6 +14,12 @@ def convolution(inputs: int, outputs: int, stride: int | tuple[int, int] = 1, ke
     )
 
 
+def softmax_of_planes(scores: Tensor) -> Tensor:
+    """Over the channels. ONNX Runtime's own would turn the planes, and go pixel by pixel."""
+    odds = (scores - scores.amax(1, keepdim=True)).exp()
+    return odds / odds.sum(1, keepdim=True)
+
+
 class Residual(nn.Module):
     """A convolution block with a skip connection."""
 
@@ -49,7 +55,7 @@ class MaxPool(nn.Module):
         self.stride = rows, columns
 
     def forward(self, planes: Tensor) -> Tensor:
-        if self.training:
+        if self.training or torch.jit.is_tracing():
             return nn.functional.max_pool2d(planes, self.stride)
         planes = planes.permute(0, 2, 3, 1)
         for axis, size in enumerate(self.stride, 1):

@@ -6,16 +6,19 @@ from typing import TypeVar
 import torch
 from torch import nn
 
-from ..runtime.devices import has_fast_bf16
+from ..arrays import Floats
+from ..runtime.devices import Device, autocast, has_fast_bf16
 from .blocks import BiLstm, SplitLstm
+from .graphs import Inference
+from .store import StoredModel
 
 Module = TypeVar("Module", bound="torch.nn.Module")
 
 
-def prepare_for_inference(network: Module, device: "torch.device") -> Module:
+def prepare_for_inference(network: Module, device: Device) -> Module:
     """A copy on the device, in the form that runs fastest there. Call it under `autocast`."""
 
-    network = copy.deepcopy(network)
+    network, device = copy.deepcopy(network), torch.device(device)
     fold_batch_norm(network)
     if device.type == "cpu":
         _split_lstms(network)
@@ -26,6 +29,24 @@ def prepare_for_inference(network: Module, device: "torch.device") -> Module:
             if isinstance(module, torch.nn.Conv2d | torch.nn.Linear) or is_cpu_lstm:
                 module.bfloat16()
     return network
+
+
+def in_torch(network: nn.Module) -> Inference:
+    """The `infer` of a prepared network, which then takes the place of its graph."""
+    device = next(network.parameters()).device
+
+    @torch.inference_mode()
+    def infer(*arrays: Floats) -> list[Floats]:
+        with autocast(device):
+            results = network.infer(*(torch.from_numpy(own).to(device) for own in arrays))  # type: ignore[operator]
+        return [own.cpu().numpy() for own in results]
+
+    return infer
+
+
+def stored_in_torch(network: nn.Module, model: StoredModel, device: Device) -> Inference:
+    model.load_into(network)
+    return in_torch(prepare_for_inference(network, device))
 
 
 def fold_batch_norm(network: nn.Module) -> None:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 FORMAT = 1
 DESCRIPTION = "model.json"
 CARD = "README.md"
+GRAPH = "graph"  # how the role of a network starts that is exported for ONNX Runtime
 
 
 @dataclass(frozen=True)
@@ -126,7 +127,7 @@ def pack_weights(weights: "dict[str, Tensor]", exact: bool = False) -> bytes:
 def save_model(folder: Path, description: dict[str, Any], tensors: dict[str, bytes], card: str) -> None:
     """Write or replace a model. Files are named by content and `model.json` comes last, so it changes at one stroke."""
     previous = read_model(folder)["files"].values() if (folder / DESCRIPTION).exists() else []
-    files = {role: f"{role}-{hashlib.sha256(data).hexdigest()[:8]}.safetensors" for role, data in tensors.items()}
+    files = {role: _file_name(role, data) for role, data in tensors.items()}
     for role, data in tensors.items():
         write_atomically(folder / files[role], data)
     text = json.dumps({"format": FORMAT, **description, "files": files}, ensure_ascii=False, indent=1)
@@ -134,6 +135,10 @@ def save_model(folder: Path, description: dict[str, Any], tensors: dict[str, byt
     write_atomically(folder / CARD, card.encode())
     for name in set(previous) - set(files.values()):
         (folder / Path(name).name).unlink(missing_ok=True)
+
+
+def _file_name(role: str, data: bytes) -> str:
+    return f"{role}-{hashlib.sha256(data).hexdigest()[:8]}.{'onnx' if role.startswith(GRAPH) else 'safetensors'}"
 
 
 def check_output_folder(folder: Path, kind: str) -> None:

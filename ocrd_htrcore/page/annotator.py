@@ -3,17 +3,15 @@
 import logging
 from dataclasses import KW_ONLY, dataclass, field, fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from ocrd_models.ocrd_page import PageType, TextLineType
 
 from ..imaging.lineimage import UnusableLine
 from ..imaging.scan import Scan
 from ..runtime.devices import pick_device
+from ..runtime.hardware import core_count
 from ..runtime.workers import worker_count
-
-if TYPE_CHECKING:
-    import torch
 
 
 @dataclass
@@ -47,11 +45,9 @@ class Annotator:
         """How many processes with such an annotator this machine can keep busy."""
         return worker_count(self.device)
 
-    def _pick_device(self) -> "torch.device":
-        import torch
-
+    def _pick_device(self) -> str:
         device = pick_device(self.device)
-        self.log.info("using device %s with %d threads", device, torch.get_num_threads())
+        self.log.info("using device %s, with %d threads where torch computes", device, core_count())
         return device
 
     def _skip_line(self, page: PageType, line: TextLineType, cause: UnusableLine) -> None:

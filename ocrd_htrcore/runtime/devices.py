@@ -3,7 +3,7 @@
 import os
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Union
 
 from .console import say
 from .errors import InputError
@@ -12,17 +12,29 @@ if TYPE_CHECKING:
     import torch
 
 
-def pick_device(name: str = "auto") -> "torch.device":
+CPU, CUDA = "cpu", "cuda"
+Device = Union[str, "torch.device"]
+_GPU_FILES = "/dev/nvidiactl", "/dev/dxg", "/dev/kfd", "/dev/nvmap"  # of NVIDIA's driver, WSL, ROCm and Jetson
+
+
+def may_have_gpu() -> bool:
+    """Asking torch would take longer than reading a page."""
+    return any(map(os.path.exists, _GPU_FILES))
+
+
+def pick_device(name: str = "auto") -> str:
     """`auto` is a GPU if torch can compute on one, and else the CPU."""
+    if name == CPU or (name != CUDA and not may_have_gpu()):
+        return CPU
     import torch
 
-    if name == "cuda" and not torch.cuda.is_available():
+    if name != CUDA:
+        return CUDA if torch.cuda.is_available() and _gpu_serves() else CPU
+    if not torch.cuda.is_available():
         raise InputError("device cuda: no usable GPU found")
-    if name == "cpu" or not torch.cuda.is_available():
-        return torch.device("cpu")
-    if name == "cuda" and (fault := _gpu_fault()):
+    if fault := _gpu_fault():
         raise InputError(f"device cuda: {fault}")
-    return torch.device("cuda" if name == "cuda" or _gpu_serves() else "cpu")
+    return CUDA
 
 
 def _gpu_fault() -> str:
@@ -52,18 +64,23 @@ def _cpu_has_bf16() -> bool:
     return uses_avx512 and facts.exists() and "avx512_bf16" in facts.read_text()
 
 
-def has_fast_bf16(device: "torch.device") -> bool:
-    """Emulated bf16 is slower than fp32. `HTRMIX_PRECISION=fp32` turns it off everywhere."""
+def wants_full_precision() -> bool:
+    """`HTRMIX_PRECISION=fp32` turns off bf16 and the 8-bit graphs."""
+    return os.environ.get("HTRMIX_PRECISION") == "fp32"
+
+
+def has_fast_bf16(device: Device) -> bool:
+    """Emulated bf16 is slower than fp32."""
     import torch
 
-    if os.environ.get("HTRMIX_PRECISION") == "fp32":
+    if wants_full_precision():
         return False
-    if device.type == "cuda":
+    if torch.device(device).type == CUDA:
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return _cpu_has_bf16()
 
 
-def autocast(device: "torch.device") -> "torch.autocast":
+def autocast(device: Device) -> "torch.autocast":
     import torch
 
-    return torch.autocast(device.type, torch.bfloat16, enabled=has_fast_bf16(device))
+    return torch.autocast(torch.device(device).type, torch.bfloat16, enabled=has_fast_bf16(device))

@@ -6,7 +6,8 @@ from contextlib import contextmanager
 
 from PIL import Image
 
-_SET_ON_IMPORT = "LD_LIBRARY_PATH", "KMP_DUPLICATE_LIB_OK", "TORCHINDUCTOR_CACHE_DIR"  # by OpenCV, threadpoolctl, torch
+# By OpenCV, threadpoolctl and torch, and by us for ONNX Runtime.
+_SET_ON_IMPORT = "LD_LIBRARY_PATH", "KMP_DUPLICATE_LIB_OK", "TORCHINDUCTOR_CACHE_DIR", "ORT_DISABLE_TELEMETRY"
 
 
 @contextmanager

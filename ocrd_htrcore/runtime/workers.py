@@ -9,12 +9,12 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from functools import lru_cache, partial
-from pathlib import Path
 from typing import Any, TypeVar
 
 import cv2
 from threadpoolctl import threadpool_limits
 
+from .devices import CPU, may_have_gpu
 from .errors import InputError
 from .hardware import core_count, memory_size
 from .limits import WORKER_BYTES
@@ -31,7 +31,7 @@ _work: Callable[[int], Any]  # a worker's; inherited through fork, so it need no
 def worker_count(device: str) -> int:
     """One for each core, as far as the memory goes."""
     count = max(1, min(core_count(), int(memory_size() / WORKER_BYTES)))
-    return min(count, _WORKERS_ON_A_GPU) if device != "cpu" and Path("/dev/nvidiactl").exists() else count
+    return min(count, _WORKERS_ON_A_GPU) if device != CPU and may_have_gpu() else count
 
 
 @contextmanager

@@ -47,7 +47,7 @@ class Plan:
     @property
     def parts(self) -> int:
         """The part batches in a step."""
-        return CPU_PARTS if pick_device(self.device).type == "cpu" else 1
+        return CPU_PARTS if pick_device(self.device) == "cpu" else 1
 
     def progress(self, step: int, elapsed: float) -> float:
         return max(step / self.steps, elapsed / self.seconds)

@@ -26,12 +26,13 @@ from ocrd_htrcore.training.checkpoints import forget_checkpoints
 from ocrd_htrcore.training.loop import Plan
 
 from ..catalog import finding as catalog
-from ..catalog.architectures import load_model, trainable_copy
-from ..catalog.loading import engine_for, load_auto
+from ..catalog.architectures import engine_for, load_model, trainable_copy
+from ..catalog.loading import load_auto
 from ..catalog.options import Options
 from ..engines.card import model_card
 from ..engines.interface import Passage
-from ..engines.model import Model, Network
+from ..engines.model import Model
+from ..engines.network import Network
 from ..training.stage import Stage, train_stage
 from .openlines import OpenLines, inks_for, open_lines_of
 from .selftraining import SELF_TRAINING, obstacle_in, pseudo_labelled, read_open, self_train
@@ -156,7 +157,7 @@ def _rate_for(model: Model) -> float:
 def _save(model: Model, base: StoredModel, output: Path) -> None:
     content = {} if base.folder.parent == catalog.HOME else {"base_content": content_of(base.files)}
     model.training = {"adapted_from": base.name} | content | model.training
-    model.save(output, model_card(output.resolve().name, model))
+    model.save(output, model_card(output.resolve().name, model), base=base)
     forget_checkpoints(output)
 
 

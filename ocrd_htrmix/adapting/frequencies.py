@@ -16,6 +16,7 @@ from ocrd_htrcore.arrays import Floats
 from ocrd_htrcore.groundtruth.samples import Sample
 from ocrd_htrcore.runtime.devices import pick_device
 
+from ..catalog.architectures import scorers_of
 from ..decoding.alphabet import BLANK
 from ..decoding.languages import folded, is_graphemic
 from ..decoding.reading import Reading
@@ -56,7 +57,7 @@ class Frequencies:
 
     def _scores(self, model: Model) -> list[Floats]:
         """For each voter the log posteriors of all lines in a row, with one frame for each run of blanks."""
-        engine, voters = CtcEngine("", model, self._device), [list[Floats]() for _ in model.networks]
+        engine, voters = CtcEngine("", model, scorers_of(model, self._device)), [list[Floats]() for _ in model.networks]
         for start in range(0, len(self._inks), _LINES_AT_ONCE):
             for line in engine.frames(self._inks[start : start + _LINES_AT_ONCE]):
                 for voter, frames in zip(voters, line, strict=True):

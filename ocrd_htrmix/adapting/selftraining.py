@@ -19,7 +19,7 @@ from ocrd_htrcore.runtime.devices import pick_device
 from ocrd_htrcore.text.scores import error_rate
 from ocrd_htrcore.training.loop import Plan
 
-from ..catalog.loading import engine_for
+from ..catalog.architectures import engine_for
 from ..decoding.reading import Reading
 from ..engines.interface import Passage
 from ..engines.model import Model

@@ -4,20 +4,25 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import cast
 
 from ocrd_htrcore.networks.store import StoredModel
 from ocrd_htrcore.runtime.errors import InputError
 from ocrd_htrcore.text.normalization import Normalization
 
 from ..decoding.alphabet import Alphabet, decompose
-from ..decoding.languages import LanguageIdentifier
-from ..decoding.ngram import CharacterModel
+from ..engines.attention.engine import AttentionEngine
 from ..engines.attention.network import PUBLISHED, SLIM, AttentionNetwork
 from ..engines.calamari.network import CALAMARI_NETWORKS
-from ..engines.ctc.network import CompactNetwork, large_network
-from ..engines.model import Model, Network, Repertoire
-from .finding import AUTO, centring_of, languages_of, scaling_of
+from ..engines.ctc.batches import scorer_in_torch
+from ..engines.ctc.engine import CtcEngine
+from ..engines.ctc.framing import LineScorer
+from ..engines.ctc.network import CompactNetwork, LineNetwork, large_network
+from ..engines.interface import Engine
+from ..engines.model import Model
+from ..engines.network import Network
+from .description import without_networks
+from .finding import AUTO, centring_of, find_word_splitter, scaling_of
 
 _NEW_CLASS_BIAS = -3  # a new character starts with a twentieth of the odds of its relative
 
@@ -33,26 +38,21 @@ NETWORKS: dict[str, Callable[[int], Network]] = {
 def load_model(stored: StoredModel, language: str = AUTO) -> Model:
     if stored["network"] not in NETWORKS:
         raise InputError(f"model {stored.folder}: unknown network {stored['network']}")
-    alphabet = Alphabet(stored["alphabet"])
-    networks = [NETWORKS[stored["network"]](len(alphabet)).eval() for _ in range(stored["voters"])]
-    for number, network in enumerate(networks):
+    model = without_networks(stored, language)
+    model.networks = [NETWORKS[stored["network"]](len(model.alphabet)).eval() for _ in range(stored["voters"])]
+    for number, network in enumerate(model.networks):
         stored.load_into(network, f"weights{number}")
-    files = {role: stored.file(role) for role in ("language", "style", "document")}
-    languages = {role: CharacterModel.read(file) for role, file in files.items() if file}
-    normalization = Normalization(**stored["normalization"])
-    details = stored["training"], centring_of(stored)
-    optional: dict[str, Any] = {
-        key: stored[key] for key in ("decoding", "stretch", "scaling", "bitonal", "beside") if key in stored.description
-    }
-    if "languages" in stored.description:
-        optional["repertoire"] = _load_repertoire(stored, language)
-    return Model(stored["network"], alphabet, normalization, networks, languages, *details, **optional)
+    return model
 
 
-def _load_repertoire(stored: StoredModel, language: str) -> Repertoire:
-    models = {name: CharacterModel.read(stored.needed(f"language.{name}")) for name in stored["languages"]}
-    identifier = LanguageIdentifier.read(stored.needed("identifier"))
-    return Repertoire(models, stored["languages"], identifier, languages_of(stored, language))
+def engine_for(name: str, model: Model, device: str, beam_search: bool = True) -> Engine:
+    if model.reads_words:
+        return AttentionEngine(name, model, find_word_splitter(), device)
+    return CtcEngine(name, model, scorers_of(model, device), beam_search)
+
+
+def scorers_of(model: Model, device: str) -> list[LineScorer]:
+    return [scorer_in_torch(cast(LineNetwork, network), device) for network in model.networks]
 
 
 def untrained_model(architecture: str, normalization: Normalization) -> Model:

@@ -21,6 +21,7 @@ EDGE = "\n"  # stands before and after each line
 _BITS = 10  # for each character of a packed n-gram, so that six fit an int64
 _UNKNOWN = 2**_BITS - 1
 _DISCOUNT = 0.85
+_REMEMBERED = 50_000  # answers of a predictor, which then takes up to 20 MB
 
 
 @dataclass(frozen=True)
@@ -88,8 +89,8 @@ class Predictor:
             raise InputError(f"{model.source}: cannot load the language model: {error}") from None
         self._grams, self._totals = grams.data, totals.data  # for single numbers, far quicker than arrays
         self._codes = [characters.find(character) + 1 or _UNKNOWN for character in EDGE + alphabet.characters]
-        self.probability = lru_cache(10_000)(self._probability)
-        self._followers = lru_cache(10_000)(self._find_followers)
+        self.probability = lru_cache(_REMEMBERED)(self._probability)
+        self._followers = lru_cache(_REMEMBERED)(self._find_followers)
 
     def _probability(self, context: tuple[int, ...], following: int) -> float:
         shorter = self.probability(context[1:], following) if context else 1 / len(self._codes)

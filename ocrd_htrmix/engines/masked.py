@@ -20,7 +20,7 @@ _WEIGHT = 0.3  # of the masked model's log probabilities against the recogniser'
 class MaskedCorrector:
     """Chooses for each word among the recogniser's own readings of it."""
 
-    def __init__(self, name: str, device: torch.device) -> None:
+    def __init__(self, name: str, device: str) -> None:
         with loading_from_hub(f"masked model {name}", "bert") as transformers:
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
             model = transformers.AutoModelForMaskedLM.from_pretrained(name, trust_remote_code=False)

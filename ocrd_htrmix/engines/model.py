@@ -2,13 +2,11 @@
 
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
-
-from torch import nn
+from typing import TYPE_CHECKING, Any
 
 from ocrd_htrcore.imaging.centring import Centring
 from ocrd_htrcore.imaging.lineformat import BY_LINE, LineFormat
-from ocrd_htrcore.networks.store import pack_weights, save_model
+from ocrd_htrcore.networks.store import GRAPH, StoredModel, pack_weights, save_model
 from ocrd_htrcore.text.normalization import Normalization
 
 from ..decoding.alphabet import Alphabet
@@ -16,12 +14,8 @@ from ..decoding.languages import LanguageIdentifier
 from ..decoding.ngram import CharacterModel
 from .kinds import RECOGNIZER
 
-
-class Network(nn.Module):
-    """A network that writes text."""
-
-    height: int  # of the line images that it takes, or that its words are cut from
-    reads_words = False
+if TYPE_CHECKING:
+    from .network import Network
 
 
 @dataclass(frozen=True)
@@ -47,7 +41,7 @@ class Model:
     architecture: str
     alphabet: Alphabet  # for attention it starts with the space, which ends a word
     normalization: Normalization
-    networks: list[Network]  # several vote
+    networks: list["Network"]  # several vote; none are loaded where a graph stands in for them
     languages: dict[str, CharacterModel] = field(default_factory=dict)  # of all hands, the style and the document
     training: dict[str, Any] = field(default_factory=dict)
     centring: Centring = ()
@@ -60,17 +54,21 @@ class Model:
 
     @property
     def format(self) -> LineFormat:
-        return LineFormat(self.networks[0].height, self.centring, self.scaling, self.bitonal)
+        return self.format_at(self.networks[0].height)
+
+    def format_at(self, height: int) -> LineFormat:
+        return LineFormat(height, self.centring, self.scaling, self.bitonal)
 
     @property
     def reads_words(self) -> bool:
-        return self.networks[0].reads_words
+        return any(network.reads_words for network in self.networks)
 
     def learn_language(self, role: str, texts: list[str]) -> None:
         if not self.reads_words:
             self.languages[role] = CharacterModel.from_texts(map(self.alphabet.spell, texts))
 
-    def save(self, folder: Path, card: str, exact: bool = False) -> None:
+    def save(self, folder: Path, card: str, exact: bool = False, base: StoredModel | None = None) -> None:
+        """Networks that are still those of `base` keep their graphs."""
         description = {
             "kind": RECOGNIZER,
             "network": self.architecture,
@@ -86,6 +84,9 @@ class Model:
             "training": self.training,
         }
         tensors = {f"weights{k}": pack_weights(net.state_dict(), exact) for k, net in enumerate(self.networks)}
+        for role, weights in list(tensors.items()):
+            if base and (graph := base.file(f"{GRAPH}.{role}")) and base.needed(role).read_bytes() == weights:
+                tensors[f"{GRAPH}.{role}"] = graph.read_bytes()
         if self.repertoire:
             description |= self.repertoire.description()
             tensors |= self.repertoire.files()

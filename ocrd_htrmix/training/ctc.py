@@ -16,7 +16,8 @@ from ocrd_htrcore.runtime.devices import autocast
 
 from ..decoding.alphabet import BLANK, Alphabet
 from ..decoding.reading import Glyph, text_of
-from ..engines.ctc.batches import greedy_glyphs, padded_width, stack
+from ..engines.ctc.batches import stack
+from ..engines.ctc.framing import greedy_glyphs, padded_width
 from ..engines.ctc.network import LineNetwork
 from .augment import augmented
 
@@ -104,7 +105,7 @@ def sample_glyphs(network: LineNetwork, alphabet: Alphabet, samples: Sequence[Sa
     """The greedy reading of each line, with columns in the sample's own image."""
     lines: list[tuple[Glyph, ...]] = [()] * len(samples)
     for k, posteriors in _posteriors(network, samples):
-        lines[k] = greedy_glyphs(network, alphabet, posteriors, len(samples[k].ink) / network.height)
+        lines[k] = greedy_glyphs(network.framing, alphabet, posteriors, len(samples[k].ink) / network.height)
     return lines
 
 

@@ -79,7 +79,7 @@ def _train(start: Model, samples: Sequence[Sample], recipe: Recipe, name: str, o
         training = training or validation
         label = name if recipe.folds == 1 else f"{name}, fold {fold + 1}"
         say(f"{label}: training on {len(training)} lines, validating on {len(validation)}")
-        most, seconds = STEP_COLUMNS[pick_device(recipe.device).type], 60 * (recipe.minutes or math.inf)
+        most, seconds = STEP_COLUMNS[pick_device(recipe.device)], 60 * (recipe.minutes or math.inf)
         columns = min(most, max(4096, sum(sample.ink.shape[1] for sample in training) // _FEWEST_BATCHES))
         plan = Plan(label, 1, recipe.rate, seed=recipe.seed + fold, device=recipe.device, seconds=seconds)
         stages = [(training, Stage(plan, recipe.epochs, columns))]

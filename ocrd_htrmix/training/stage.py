@@ -20,7 +20,7 @@ from ..decoding.reading import text_of
 from ..engines.attention.engine import read_words
 from ..engines.attention.network import AttentionNetwork
 from ..engines.ctc.network import LineNetwork
-from ..engines.model import Network
+from ..engines.network import Network
 from .ctc import LineBatches, read_greedily
 from .words import WordBatches, cut_words
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import shapely
 from ocrd_models.ocrd_page import PageType
@@ -20,6 +19,7 @@ from ocrd_htrcore.runtime.workers import once_per_process
 from ..catalog import DETECT, HOME, find_detector, find_line_finder
 from ..layout.marking import marks_in
 from ..layout.order import reading_sequence
+from ..segmentation.learned import LearnedLines
 from ..segmentation.posing import set_upright
 from ..segmentation.uprighting import UprightPage
 from ..segmentation.view import Block, FoundLine
@@ -29,10 +29,7 @@ from .completion import complete_blocks, with_whole_lines, without_running_text
 from .outlines import InkFitter
 from .placement import Placed, place, place_show_through
 from .showthrough import without_show_through
-
-if TYPE_CHECKING:
-    from ..segmentation.learned import LearnedLines
-    from .stages import DetectorStages
+from .stages import DetectorStages
 
 _SURELY_WRITTEN = 0.8  # the confidence above which a note is not worth the line finder's time
 
@@ -49,10 +46,7 @@ class Detector(Annotator):
         self._stored, self._line_model = find_detector(self.model), find_line_finder(HOME / "lines")
         self._networks = once_per_process(self._load)
 
-    def _load(self) -> tuple["DetectorStages", "LearnedLines"]:
-        from ..segmentation.learned import LearnedLines
-        from .stages import DetectorStages
-
+    def _load(self) -> tuple[DetectorStages, LearnedLines]:
         device = self._pick_device()
         return DetectorStages.load(self._stored, device), LearnedLines(self._line_model, device)
 

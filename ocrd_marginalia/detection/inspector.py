@@ -6,21 +6,18 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import torch
-from torch import nn
 
 from ocrd_htrcore.arrays import Floats, Pixels, Points
 from ocrd_htrcore.geometry.boxes import box_area, shared_area
-from ocrd_htrcore.networks.inference import prepare_for_inference
+from ocrd_htrcore.networks.graphs import Inference, graph_of
 from ocrd_htrcore.networks.store import DESCRIPTION, StoredModel
-from ocrd_htrcore.runtime.devices import autocast
 from ocrd_htrcore.runtime.errors import InputError
 
 from ..contrast import PAPER, balance_table
 from .classes import Detection, Kind
 from .finds import Find, gather_finds
-from .look import CROPPING, Ink, LookNet, window_on
-from .penmap import CELL, MULTIPLE, PenMapNet, Spot, map_scale
+from .look import CROPPING, Ink, window_on
+from .penmap import CELL, MULTIPLE, Spot, map_scale
 
 Calibration = Mapping[str, Sequence[float]]
 """For each case, the weights of a logistic regression on `Evidence.clues`."""
@@ -33,6 +30,7 @@ UNCALIBRATED: Calibration = {
     NOTE_IN_MANUSCRIPT: (-0.5, 0.3, 0.1, 0.8, 1, 0, 0),
     MARK: (-1.5, 0.6, 0.5, 0, 0, 0, 0),
 }
+ROLE = "inspector"  # of the file with both networks in a model folder
 _LOOK_CLUE = 1  # the index of the second look in `Evidence.clues`
 
 
@@ -53,16 +51,6 @@ class InspectorSettings:
 INSPECTION = InspectorSettings()
 
 
-class InspectorNets(nn.Module):
-    """The pen map and the second look, which are trained and stored together."""
-
-    role = "inspector"  # of their file in a model folder
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.pen_map, self.look = PenMapNet(), LookNet()
-
-
 @dataclass(frozen=True)
 class Evidence:
     """What the stages say of one find: the input of the calibration for its `case`."""
@@ -75,19 +63,26 @@ class Evidence:
     clues: Floats
 
 
-def load_inspector(model: StoredModel | Path) -> tuple[InspectorNets, Calibration] | None:
+def calibration_of(model: StoredModel | Path) -> Calibration | None:
     """None for a model that is a Faster R-CNN alone."""
-    if isinstance(model, Path) or model.file(InspectorNets.role) is None:
+    if isinstance(model, Path) or model.file(ROLE) is None:
         return None
-    networks = InspectorNets()
-    model.load_into(networks, InspectorNets.role)
     try:
         shapes = {case: len(weights) for case, weights in UNCALIBRATED.items()}
-        return networks, {
-            case: np.array(model["calibration"][case], float).reshape(n).tolist() for case, n in shapes.items()
-        }
+        return {case: np.array(model["calibration"][case], float).reshape(n).tolist() for case, n in shapes.items()}
     except (KeyError, TypeError, ValueError):
         raise InputError(f"{model.folder / DESCRIPTION}: the entry 'calibration' is damaged") from None
+
+
+def load_inspector(model: StoredModel | Path, device: str) -> "Inspector | None":
+    if isinstance(model, Path) or not (calibration := calibration_of(model)):
+        return None
+    pen_map, look = (graph_of(model, f"{ROLE}.{name}", device) for name in ("pen_map", "look"))
+    if pen_map and look:
+        return Inspector(pen_map, look, calibration)
+    from .colournets import InspectorNets
+
+    return InspectorNets.load(model).inspector(calibration, device)
 
 
 class _CloseView:
@@ -106,14 +101,13 @@ class _CloseView:
 class Inspector:
     """Finds handwritten notes and pen marks: adds the pen map's proposals to the Faster R-CNN's and rescores all."""
 
-    def __init__(self, networks: InspectorNets, calibration: Calibration, device: torch.device) -> None:
-        self._networks, self._calibration, self._device = prepare_for_inference(networks, device), calibration, device
+    def __init__(self, pen_map: Inference, look: Inference, calibration: Calibration) -> None:
+        self._map_network, self._look_network, self._calibration = pen_map, look, calibration
 
     def __call__(self, page: Pixels, candidates: Sequence[Detection], least: float = 0) -> list[Detection]:
         """All that may be a handwritten note or a pen mark, with calibrated confidences."""
         return [weighed(evidence, self._calibration) for evidence in self.evidence(page, candidates, least)]
 
-    @torch.no_grad()
     def evidence(self, page: Pixels, candidates: Sequence[Detection], least: float = 0) -> list[Evidence]:
         """`page` is RGB or grey, and `candidates` are the Faster R-CNN's.
 
@@ -136,7 +130,6 @@ class Inspector:
     def _confidence_if(self, evidence: Evidence, look: float) -> float:
         return weighed(_with_look(evidence, look), self._calibration).confidence
 
-    @torch.no_grad()
     def emptiness(self, page: Pixels, boxes: Sequence[Points]) -> Floats:
         """For each box the probability that nothing was printed or written there."""
         return np.array(self._classify(list(map(_CloseView(page).window, boxes))))[:, Ink.NOTHING]
@@ -146,17 +139,13 @@ class Inspector:
         width, height = size = np.maximum(np.multiply(page.shape[1::-1], map_scale(page.shape)), 1).astype(int)
         padded = np.full((1, *(-(-size[::-1] // MULTIPLE) * MULTIPLE), 3), PAPER, np.uint8)
         padded[0, :height, :width] = cv2.LUT(cv2.resize(_halved_down_to(page, np.sqrt(size.prod())), size), table)
-        with autocast(self._device):
-            scores = self._networks.pen_map(torch.from_numpy(padded).to(self._device))
-        return scores[0, :, : -(-height // CELL), : -(-width // CELL)].contiguous().softmax(0).cpu().numpy(), size
+        (spots,) = self._map_network(padded)
+        return spots[0, :, : -(-height // CELL), : -(-width // CELL)], size
 
     def _classify(self, windows: list[Pixels]) -> list[Floats]:
-        inks: list[Floats] = []
-        for start in range(0, len(windows), INSPECTION.batch_size):
-            batch = torch.from_numpy(np.stack(windows[start : start + INSPECTION.batch_size])).to(self._device)
-            with autocast(self._device):
-                inks += list(self._networks.look(batch).softmax(1).cpu().numpy())
-        return inks
+        starts = range(0, len(windows), INSPECTION.batch_size)
+        batches = (np.stack(windows[start : start + INSPECTION.batch_size]) for start in starts)
+        return [ink for batch in batches for ink in self._look_network(batch)[0]]
 
 
 def weighed(evidence: Evidence, calibration: Calibration) -> Detection:

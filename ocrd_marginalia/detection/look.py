@@ -1,19 +1,15 @@
-"""The second look: three stages of a ResNet-18 say what the ink of one find is, from close up and in colour."""
+"""The second look says what the ink of one find is, from close up and in colour."""
 
 from dataclasses import dataclass
 from enum import IntEnum
 
 import cv2
 import numpy as np
-import torch
-from torch import Tensor, nn
-from torchvision.models.resnet import BasicBlock, conv1x1
 
 from ocrd_htrcore.arrays import Pixels, Points
 from ocrd_htrcore.imaging.pixels import rescale
-from ocrd_htrcore.networks.blocks import MaxPool
 
-from ..contrast import IMAGENET_GAIN, INK_SPAN, PAPER, balanced_planes
+from ..contrast import INK_SPAN, PAPER
 
 WINDOW = 128, 192  # rows and columns
 
@@ -56,42 +52,3 @@ def window_on(pixels: Pixels, table: Pixels, box: Points, zoom: float = 1) -> Pi
     left, top, right, bottom = np.maximum((box - np.tile(corner, 2)) * scale + CROPPING.box_padding, 0).astype(int)
     window[top:bottom, left:right, 3] = PAPER + INK_SPAN
     return window
-
-
-class LookNet(nn.Module):
-    """Classifies a crop around one find, from features pooled over the find's box and over the whole crop."""
-
-    imagenet_name = "resnet18.a1_in1k"  # in timm
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.conv1 = nn.Conv2d(4, 64, 7, 2, 3, bias=False)
-        self.bn1 = nn.BatchNorm2d(64)
-        self.pool = MaxPool(2, 2)
-        self.layer1, self.layer2, self.layer3 = _stage(64, 64), _stage(64, 128), _stage(128, 256)
-        self.classify = nn.Linear(2 * 256, len(Ink))
-
-    def forward(self, windows: Tensor) -> Tensor:
-        """Scores for each `Ink`, from a batch of windows."""
-        planes = balanced_planes(windows)
-        features = self.layer3(self.layer2(self.layer1(self.pool(self.bn1(self.conv1(planes))).relu()))).float()
-        inside = nn.functional.adaptive_avg_pool2d(planes[:, 3:], features.shape[2:])
-        own = (features * inside).sum((2, 3)) / (inside.sum((2, 3)) + 1e-3)
-        return self.classify(torch.cat([own, features.mean((2, 3))], 1)).float()
-
-    def keep_early_layers(self) -> None:
-        """Freeze the first layers for fine-tuning, which saves a third of the work."""
-        for layer in self.conv1, self.bn1, self.layer1:
-            layer.requires_grad_(False)
-
-    def start_from_imagenet(self, weights: dict[str, Tensor]) -> None:
-        own = {name: value for name, value in weights.items() if not name.startswith(("layer4", "fc"))}
-        # The filters for the fourth plane start at zero.
-        own["conv1.weight"] = nn.functional.pad(IMAGENET_GAIN * own["conv1.weight"], (0, 0, 0, 0, 0, 1))
-        self.load_state_dict(self.state_dict() | own)
-
-
-def _stage(inputs: int, outputs: int) -> nn.Sequential:
-    stride = outputs // inputs
-    shortcut = nn.Sequential(conv1x1(inputs, outputs, stride), nn.BatchNorm2d(outputs)) if stride > 1 else None
-    return nn.Sequential(BasicBlock(inputs, outputs, stride, shortcut), BasicBlock(outputs, outputs))

@@ -22,11 +22,11 @@ from torchvision.models.resnet import BasicBlock
 from torchvision.ops import FrozenBatchNorm2d, MultiScaleRoIAlign, box_area
 
 from ocrd_htrcore.arrays import Pixels
-from ocrd_htrcore.imaging.pixels import as_grey, rescale
-from ocrd_htrcore.networks.inference import fold_batch_norm
-from ocrd_htrcore.runtime.devices import autocast
+from ocrd_htrcore.networks.inference import fold_batch_norm, in_torch
+from ocrd_htrcore.runtime.devices import Device, autocast
 
-from ..contrast import IMAGENET_GAIN, as_batch, normalize_contrast
+from ..contrast import IMAGENET_GAIN, as_batch
+from .boxes import BoxFinder, compact_view
 from .classes import BOX_CLASSES, Kind
 
 Targets = list[dict[str, Tensor]]
@@ -95,6 +95,16 @@ class PageNetwork(GeneralizedRCNN):
         """Detections; or, when training, the losses and perhaps the finest features as `planes`."""
         raise NotImplementedError
 
+    def infer(self, page: Tensor) -> list[Tensor]:
+        found = self._detections(page)
+        return [found["boxes"], found["labels"], found["scores"]]
+
+    def _detections(self, page: Tensor) -> dict[str, Tensor]:
+        return self.run([page.cpu().numpy()])[0]
+
+    def box_finder(self, device: Device) -> BoxFinder:
+        return BoxFinder(self.prepare, in_torch(self.to(device, memory_format=torch.channels_last).eval()))
+
     def start_from_imagenet(self, weights: dict[str, Tensor]) -> None:
         raise NotImplementedError
 
@@ -103,8 +113,6 @@ class CompactDetector(PageNetwork):
     """The default Faster R-CNN: notes and page layout on a grey page, with a backbone small enough for a CPU."""
 
     imagenet_name = "resnet18.a1_in1k"
-    page_side = 896 * 0.85  # px; a page is scaled to the area of a square with this side
-    max_length = 1792  # px of the scaled page's longer edge
     multiple = 64  # px; pages are padded to a multiple of this, so that the pyramid levels line up
 
     def __init__(self) -> None:
@@ -115,15 +123,14 @@ class CompactDetector(PageNetwork):
         super().__init__(backbone, _Rpn(anchors, CHANNELS, COMPACT_RCNN), roi_heads)
 
     def prepare(self, page: Pixels, zoom: float = 1) -> Pixels:
-        # By area, so that a double page or a tall strip keeps its script as large as a single page does.
-        page = as_grey(page)
-        scale = min(self.page_side / np.sqrt(page.size), self.max_length / max(page.shape))
-        grey = rescale(page, zoom * scale)
-        return normalize_contrast(grey, grey)
+        return compact_view(page, zoom)
 
     def run(self, pages: Sequence[Pixels], targets: Targets | None = None) -> Any:
-        device = next(self.parameters()).device
-        images = ImageList(as_batch(pages, self.multiple, device), [page.shape for page in pages])
+        batch = as_batch(pages, self.multiple, next(self.parameters()).device)
+        return self._run(ImageList(batch, [page.shape for page in pages]), targets)
+
+    def _run(self, images: ImageList, targets: Targets | None = None) -> Any:
+        device = images.tensors.device
         with autocast(device):
             features = self.backbone(images.tensors)
         with torch.autocast(device.type, enabled=False):  # bf16 cannot hold coordinates
@@ -131,6 +138,11 @@ class CompactDetector(PageNetwork):
             planes = {name: plane.contiguous() for name, plane in features.items()}
             detections, box_losses = self.roi_heads(planes, proposals, images.image_sizes, targets)
         return losses | box_losses | {"planes": features["0"]} if self.training else detections
+
+    def _detections(self, page: Tensor) -> dict[str, Tensor]:
+        below, beside = (self.multiple - 1 - (size - 1) % self.multiple for size in page.shape)
+        batch = nn.functional.pad(page, (0, beside, 0, below))[None, :, :, None].permute(0, 3, 1, 2)
+        return self._run(ImageList(batch, [page.shape]))[0]
 
     def start_from_imagenet(self, weights: dict[str, Tensor]) -> None:
         resnet = resnet18()
@@ -163,7 +175,7 @@ class _CompactBackbone(nn.Module):
 
     def forward(self, pages: Tensor) -> dict[str, Tensor]:
         resnet = self.resnet
-        eighth = resnet["layer2"](resnet["layer1"](_max_pool(resnet["conv1"](pages)).relu_()))
+        eighth = resnet["layer2"](resnet["layer1"](_max_pool(resnet["conv1"](pages).relu_())))
         sixteenth = resnet["layer3"](eighth)
         top = self.top(sixteenth)
         axes = (torch.linspace(-1, 1, size, device=top.device) for size in top.shape[2:])
@@ -187,6 +199,8 @@ def _folded_block(inputs: int, outputs: int) -> BasicBlock:
 
 def _max_pool(planes: Tensor) -> Tensor:
     """ResNet's 3 x 3 pooling of a frozen layer. torch's own also works out indices, and takes several times as long."""
+    if torch.jit.is_tracing():
+        return nn.functional.max_pool2d(planes, 3, 2, 1)
     planes = planes.contiguous(memory_format=torch.channels_last)
     for axis in 2, 3:
         even, odd = planes.unflatten(axis, (-1, 2)).unbind(axis + 1)

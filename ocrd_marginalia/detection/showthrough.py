@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,9 +11,7 @@ from ocrd_htrcore.geometry.boxes import box_area, shared_area
 
 from ..contrast import CONTRAST
 from .classes import PEN, Detection
-
-if TYPE_CHECKING:
-    from .inspector import Inspector
+from .inspector import Inspector
 
 
 @dataclass(frozen=True)
@@ -33,7 +30,7 @@ SHOW_THROUGH = ShowThroughSettings()
 
 
 def without_show_through(
-    found: Sequence[Detection], lines: Sequence[Points], page: Pixels, inspector: "Inspector"
+    found: Sequence[Detection], lines: Sequence[Points], page: Pixels, inspector: Inspector
 ) -> tuple[list[Detection], list[Points]]:
     """What is on this side of the leaf, and the boxes of the rest. Notes and marks have had their second look."""
     kept, show_through = [], []

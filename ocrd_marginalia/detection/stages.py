@@ -1,22 +1,17 @@
 """Runs the stages of a detector on a page and picks the final boxes by score threshold and NMS."""
 
-import pickle
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-import torch
-
 from ocrd_htrcore.arrays import Pixels
 from ocrd_htrcore.geometry.boxes import box_area, box_iou, shared_area
-from ocrd_htrcore.networks.inference import prepare_for_inference
+from ocrd_htrcore.networks.graphs import graph_of
 from ocrd_htrcore.networks.store import StoredModel
-from ocrd_htrcore.runtime.errors import InputError
 
+from .boxes import BoxFinder, compact_view
 from .classes import NOTES, PEN, Detection, Kind
 from .inspector import Inspector, load_inspector
-from .networks import ARCHITECTURES, CompactDetector, PageNetwork, PaperDetector
 
 
 @dataclass(frozen=True)
@@ -37,46 +32,17 @@ class SelectionSettings:
 SELECTION = SelectionSettings()
 
 
-def load_network(model: StoredModel | Path) -> PageNetwork:
-    """The Faster R-CNN of a model folder, or of a bare state dict as Cheng et al. 2024 publish it."""
-    if isinstance(model, StoredModel):
-        if model["network"] not in ARCHITECTURES:
-            raise InputError(f"model {model.folder}: unknown network {model['network']}")
-        network: PageNetwork = ARCHITECTURES[model["network"]]()
-        model.load_into(network)
-        return network
-    network = PaperDetector()
-    try:
-        network.load_state_dict(torch.load(model, "cpu", weights_only=True))
-    except (pickle.UnpicklingError, RuntimeError, EOFError, TypeError, KeyError, IndexError, OSError):
-        raise InputError(f"model {model}: not a state dict of a two-class fasterrcnn_resnet50_fpn") from None
-    return network
-
-
 class DetectorStages:
     """The networks of a detection model: a Faster R-CNN and, if the model has one, the `Inspector` after it."""
 
-    def __init__(self, network: PageNetwork, inspector: Inspector | None, device: torch.device) -> None:
-        self._network = network.to(device, memory_format=torch.channels_last).eval()
-        self.inspector = inspector
+    def __init__(self, candidates: BoxFinder, inspector: Inspector | None) -> None:
+        self.candidates, self.inspector = candidates, inspector
         # The score threshold for notes and marks, unless the caller has its own.
         self.threshold = SELECTION.calibrated_threshold if inspector else SELECTION.uncalibrated_threshold
 
     @classmethod
-    def load(cls, model: StoredModel | Path, device: torch.device) -> "DetectorStages":
-        network, stages = load_network(model), load_inspector(model)
-        if isinstance(network, CompactDetector):
-            network.backbone = prepare_for_inference(network.backbone, device)
-        return cls(network, Inspector(*stages, device) if stages else None, device)
-
-    @torch.no_grad()
-    def candidates(self, page: Pixels) -> list[Detection]:
-        """All that the Faster R-CNN finds with a confidence of 0.05 or more, best first, in the page's pixels."""
-        prepared = self._network.prepare(page)
-        found = self._network.run([prepared])[0]
-        boxes = found["boxes"].cpu().numpy() * np.tile(np.divide(page.shape[1::-1], prepared.shape[1::-1]), 2)
-        kinds = map(Kind, found["labels"].tolist())
-        return list(map(Detection, kinds, boxes, found["scores"].tolist()))
+    def load(cls, model: StoredModel | Path, device: str) -> "DetectorStages":
+        return cls(_box_finder(model, device), load_inspector(model, device))
 
     def detect(self, page: Pixels, threshold: float, candidates: list[Detection] | None = None) -> list[Detection]:
         """On an RGB or grey page. `candidates` saves running the Faster R-CNN again."""
@@ -84,6 +50,14 @@ class DetectorStages:
         if self.inspector is None:
             return settle(candidates, threshold)
         return settle_inspected(self.inspector(page, candidates, threshold), candidates, threshold)
+
+
+def _box_finder(model: StoredModel | Path, device: str) -> BoxFinder:
+    if isinstance(model, StoredModel) and (graph := graph_of(model, "weights", device)):
+        return BoxFinder(compact_view, graph)
+    from .loading import load_box_finder
+
+    return load_box_finder(model, device)
 
 
 def settle(candidates: Sequence[Detection], threshold: float) -> list[Detection]:

@@ -73,8 +73,15 @@ def _underlined(mark: Mark, region: Region) -> list[tuple[Line, list[Word]]]:
             ],
         )
         for line in region.lines
+        if not len(line.outline) or _is_near(mark.outline, line.outline)
     )
     return [pair for pair in words if pair[1]]
+
+
+def _is_near(mark: Points, line: Points) -> bool:
+    """Spares the closer look at each word of all other lines."""
+    box = bounds(line)
+    return bool(np.max(gaps(bounds(mark), box)) <= (box[2:] - box[:2]).min())
 
 
 def _marking(mark: Mark, region: Region, marked: list[tuple[Line, list[Word]]]) -> Mark:

@@ -5,21 +5,19 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 import shapely
-import torch
 
 from ocrd_htrcore.arrays import Floats, Pixels, Points
 from ocrd_htrcore.geometry.boxes import bounds, box_outline
 from ocrd_htrcore.geometry.outlines import band_around
 from ocrd_htrcore.imaging.pixels import darkness
-from ocrd_htrcore.networks.inference import prepare_for_inference
+from ocrd_htrcore.networks.graphs import Inference, graph_of
 from ocrd_htrcore.networks.store import StoredModel
-from ocrd_htrcore.runtime.devices import autocast
 
-from ..contrast import as_batch, normalize_contrast
+from ..contrast import normalize_contrast, padded
 from .fading import followed
 from .glance import Glance
 from .initials import clear_of, find_initials, joined_outline
-from .network import CELL, LIFT, MULTIPLE, USUAL_SIZE, LineNet
+from .maps import CELL, LIFT, MULTIPLE, USUAL_SIZE
 from .ridges import Ridge, common_slope, in_reading_order, join, trace
 from .seams import outlines
 from .view import Block, FoundLine, View, as_one_line
@@ -119,10 +117,8 @@ class _Prediction:
 class LearnedLines:
     """Finds the baselines and outlines of the lines in a region or on a page, with a stored `LineNet`."""
 
-    def __init__(self, model: StoredModel, device: torch.device) -> None:
-        network = LineNet()
-        model.load_into(network)
-        self._network, self._device = prepare_for_inference(network, device), device
+    def __init__(self, model: StoredModel, device: str) -> None:
+        self._network = graph_of(model, "weights", device) or _in_torch(model, device)
 
     def __call__(self, scan: Pixels, block: Block) -> tuple[list[FoundLine], float]:
         """The block's lines in reading order, and the clockwise turn that sets them upright."""
@@ -194,26 +190,30 @@ class LearnedLines:
                 prediction = self._predict(scan, block, angle, prediction.scale * USUAL_SIZE / prediction.size)
         return prediction
 
-    @torch.no_grad()
     def _predict(self, scan: Pixels, block: Block, angle: float, scale: float) -> _Prediction:
         scale, margin = min(scale, np.sqrt(SCALE.max_pixels / block.area.envelope.area)), SCALE.margin
         view = View.of(scan, block.area, angle, scale, margin)
         mask = view.mask(block.area)
         own = view.grey[margin:-margin, margin:-margin]  # a pale note must not pale further beside black print
-        batch = as_batch([normalize_contrast(view.grey, own)], MULTIPLE, self._device)
-        with autocast(self._device):
-            baseline_logits, log_sizes, turn_logits = self._network(batch)
-        sizes = USUAL_SIZE * log_sizes[0].clamp(-SCALE.max_log_size, SCALE.max_log_size).exp().cpu().numpy()
+        (posteriors,), (log_sizes,), (turns,) = self._network(padded([normalize_contrast(view.grey, own)], MULTIPLE))
+        sizes = USUAL_SIZE * np.exp(log_sizes.clip(-SCALE.max_log_size, SCALE.max_log_size))
         inside = mask[1 :: 2 * CELL, 1 :: 2 * CELL] > 0  # at the resolution of sizes and turns
         unpadded = np.s_[..., : inside.shape[0], : inside.shape[1]]
-        turn_posteriors = turn_logits[0].softmax(0)[1:].cpu().numpy()[unpadded]  # without the class "no text"
+        turn_posteriors = turns[1:][unpadded]  # without the class "no text"
         upright, any_turn = turn_posteriors[0], turn_posteriors.sum(0)
         text = inside & (any_turn > SCALE.text_posterior)
         size = float(np.median(sizes[unpadded][text])) if text.sum() >= SCALE.min_text_cells else 0.0
-        posteriors = baseline_logits[0].sigmoid().cpu().numpy()
         ridges = trace(posteriors, sizes, CELL)
         uprightness = float(upright[text].sum() / (any_turn[text].sum() + ORIENTATION.smoothing))
         return _Prediction(view, angle, scale, mask, posteriors, ridges, uprightness, size)
+
+
+def _in_torch(model: StoredModel, device: str) -> Inference:
+    from ocrd_htrcore.networks.inference import stored_in_torch
+
+    from .network import LineNet
+
+    return stored_in_torch(LineNet(), model, device)
 
 
 def _select_lines(prediction: _Prediction, block: Block, taken: Pixels) -> list[Ridge]:

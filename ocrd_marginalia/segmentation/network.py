@@ -2,12 +2,7 @@
 
 from torch import Tensor, nn
 
-from ocrd_htrcore.networks.blocks import Residual, convolution
-
-CELL = 2  # px for each cell of the baseline map; the cells of the other maps are twice as wide
-MULTIPLE = 32  # px; the stride of the coarsest level, to a multiple of which views are padded
-LIFT = 0.12  # the ridge in that map runs this many script sizes above the baseline, within the letters
-USUAL_SIZE = 22  # px; the script size is given as the log of its ratio to this
+from ocrd_htrcore.networks.blocks import Residual, convolution, softmax_of_planes
 
 
 class LineNet(nn.Module):
@@ -37,3 +32,8 @@ class LineNet(nn.Module):
             features = block(levels.pop() + nn.functional.interpolate(narrow(features), scale_factor=2))
         maps = self.predict(features).float()
         return nn.functional.pixel_shuffle(maps[:, :4], 2)[:, 0], maps[:, 4], maps[:, 5:]
+
+    def infer(self, pages: Tensor) -> list[Tensor]:
+        """Posteriors in the place of logits."""
+        baselines, log_sizes, turns = self(pages)
+        return [baselines.sigmoid(), log_sizes, softmax_of_planes(turns)]

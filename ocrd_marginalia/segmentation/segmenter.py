@@ -46,6 +46,8 @@ from ocrd_htrcore.page.polarity import dark_on_light
 from ocrd_htrcore.page.xml import points_text
 from ocrd_htrcore.runtime.workers import once_per_process
 from ocrd_htrmix.catalog.finding import find_word_splitter
+from ocrd_htrmix.engines.ctc.framing import OWN_FRAMING
+from ocrd_htrmix.engines.ctc.words import WordSplitter
 from ocrd_htrmix.engines.interface import Spans
 
 from ..catalog import SEGMENT, find_line_finder
@@ -53,6 +55,7 @@ from ..layout.marking import marks_in
 from ..layout.order import reading_sequence
 from .blocks import blocks_of
 from .glance import Glancing
+from .learned import LearnedLines
 from .posing import set_upright
 from .projection import project_lines, project_words
 from .view import Block, FoundLine, as_one_line
@@ -90,14 +93,9 @@ class Segmenter(Annotator):
     def _load(self) -> _Method:
         if self.method == "projection":
             return _Method(project_lines, lambda inks: list(map(project_words, inks)), _PROJECTION_HEIGHT)
-        from ocrd_htrmix.engines.ctc.network import WordNet
-        from ocrd_htrmix.engines.ctc.words import WordSplitter
-
-        from .learned import LearnedLines
-
         device = self._pick_device()
         lines = LearnedLines(self._line_model, device)
-        return _Method(lines, WordSplitter(self._word_model, device), WordNet.height, lines.glance)
+        return _Method(lines, WordSplitter(self._word_model, device), OWN_FRAMING.height, lines.glance)
 
     @property
     def model_files(self) -> list[Path]:

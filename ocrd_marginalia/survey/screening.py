@@ -1,7 +1,6 @@
 """The detector behind a screen, which spares it the pages on which no pen has been."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from ocrd_models.ocrd_page import PageType
 
@@ -12,9 +11,8 @@ from ocrd_htrcore.runtime.workers import once_per_process
 from ..catalog import find_detector
 from ..detection.classes import Kind
 from ..detection.detector import Detector
-
-if TYPE_CHECKING:
-    from ..detection.inspector import Inspector
+from ..detection.inspector import Inspector, load_inspector
+from ..detection.stages import SELECTION
 
 # Of the threshold. The Faster R-CNN may yet raise a note's confidence, but can only lower a mark's. On 594 training
 # pages, this passes all 149 on which the detector finds a note, and 9% of those on which it finds nothing.
@@ -31,12 +29,9 @@ class ScreenedDetector(Detector):
         super().__post_init__()
         self._screen = once_per_process(self._load_screen)
 
-    def _load_screen(self) -> "Inspector | None":
-        from ..detection.inspector import Inspector, load_inspector
-
+    def _load_screen(self) -> Inspector | None:
         device = self._pick_device()
-        stages = None if self.thorough else load_inspector(find_detector(self.model))
-        return Inspector(*stages, device) if stages else None
+        return None if self.thorough else load_inspector(find_detector(self.model), device)
 
     def prepare(self) -> None:
         """Load the screen now, so that a bad model or device is told from a bad page."""
@@ -46,8 +41,6 @@ class ScreenedDetector(Detector):
         return super().annotate(page, scan) if self._shows_pen(dark_on_light(page, scan)) else "no trace of a pen"
 
     def _shows_pen(self, scan: Scan) -> bool:
-        from ..detection.stages import SELECTION
-
         if (inspector := self._screen()) is None:
             return True
         threshold = self.threshold or SELECTION.calibrated_threshold

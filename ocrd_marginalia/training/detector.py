@@ -15,9 +15,11 @@ from ocrd_htrcore.training.loop import Plan
 
 from ..catalog import BOXES, CALIBRATION, DETECTOR, INSPECTOR
 from ..detection.classes import NOTES, PEN, Kind
-from ..detection.inspector import UNCALIBRATED, Calibration, Inspector, InspectorNets, load_inspector
+from ..detection.colournets import InspectorNets
+from ..detection.inspector import ROLE, UNCALIBRATED, Calibration, calibration_of
+from ..detection.loading import load_network
 from ..detection.networks import ARCHITECTURES, PageNetwork
-from ..detection.stages import DetectorStages, load_network, settle
+from ..detection.stages import DetectorStages, settle
 from ..synthesis.ink import InkBank
 from ..synthesis.pages import LabelledPage, Synthesiser
 from .boxes import train_boxes
@@ -55,8 +57,8 @@ class _Stages:
 
     def detector(self, device: str) -> DetectorStages:
         chosen = pick_device(device)
-        inspector = Inspector(self.inspector, self.calibration or UNCALIBRATED, chosen) if self.inspector else None
-        return DetectorStages(self.network, inspector, chosen)
+        inspector = self.inspector.inspector(self.calibration or UNCALIBRATED, chosen) if self.inspector else None
+        return DetectorStages(self.network.box_finder(chosen), inspector)
 
 
 def train_detector(
@@ -64,7 +66,7 @@ def train_detector(
 ) -> None:
     """`base` is a model, or the name of an architecture. Without a `stage`, all networks that it has are trained."""
     torch.manual_seed(plan.seed)
-    stages = _from_imagenet(base) if isinstance(base, str) else _Stages(load_network(base), *load_inspector(base) or ())
+    stages = _from_imagenet(base) if isinstance(base, str) else _stored_stages(base)
     has_examples = bool(material.notes or material.hands)
     if not has_examples and (stage == BOXES or not stages.inspector):
         raise InputError(f"no note is marked on any of the {len(material.pages)} pages")
@@ -111,6 +113,12 @@ def _with_known_layout(pages: Sequence[LabelledPage], detector: DetectorStages) 
     return completed
 
 
+def _stored_stages(model: StoredModel | Path) -> _Stages:
+    if isinstance(model, StoredModel) and (calibration := calibration_of(model)):
+        return _Stages(load_network(model), InspectorNets.load(model), calibration)
+    return _Stages(load_network(model))
+
+
 def _from_imagenet(architecture: str) -> _Stages:
     network = ARCHITECTURES[architecture]()
     network.start_from_imagenet(_imagenet_weights(network.imagenet_name))
@@ -138,4 +146,4 @@ def _save(stages: _Stages, base: str, material: Material, steps: int, output: Pa
         save_trained(stages.network, description, purpose, output)
     else:
         calibrated = description | {"calibration": stages.calibration or UNCALIBRATED}
-        save_trained(stages.network, calibrated, purpose, output, {InspectorNets.role: stages.inspector})
+        save_trained(stages.network, calibrated, purpose, output, {ROLE: stages.inspector})

@@ -11,7 +11,7 @@ from ocrd_htrcore.runtime.devices import pick_device
 from ocrd_htrcore.runtime.hardware import core_count
 from ocrd_htrcore.training.loop import Plan, fit
 
-from ..detection.inspector import InspectorNets
+from ..detection.colournets import InspectorNets
 from ..detection.penmap import Spot
 from ..synthesis.pages import LabelledPage, Synthesiser
 from .feed import Batches, fed
@@ -40,12 +40,12 @@ def train_inspector(
 
     def make(number: int) -> Lesson:
         random = np.random.default_rng([plan.seed, number])
-        chosen = [pages[k] for k in random.choice(len(pages), _PAGES[device.type], p=shares)]
-        whole = device.type != "cpu" or number % _WHOLE_PAGES == 0
+        chosen = [pages[k] for k in random.choice(len(pages), _PAGES[device], p=shares)]
+        whole = device != "cpu" or number % _WHOLE_PAGES == 0
         lessons = [lesson_from(page, synthesiser(page, random), random, whole) for page in chosen]
         return Lesson(*map(np.concatenate, zip(*lessons, strict=True)))
 
-    with fed(make, 0 if device.type == "cpu" else core_count() - 1) as batches:
+    with fed(make, 0 if device == "cpu" else core_count() - 1) as batches:
         fit(networks, LessonLoss(batches, keep_statistics), None, plan, checkpoint)
 
 

@@ -21,7 +21,8 @@ from ocrd_htrcore.training.loop import Plan, fit
 from ..catalog import LINE_FINDER
 from ..contrast import as_batch, normalize_contrast
 from ..layout.content import Region
-from ..segmentation.network import CELL, LIFT, MULTIPLE, USUAL_SIZE, LineNet
+from ..segmentation.maps import CELL, LIFT, MULTIPLE, USUAL_SIZE
+from ..segmentation.network import LineNet
 from ..segmentation.view import warp
 from .pages import AnnotatedPage, iterate_pages
 from .saving import save_trained

@@ -34,7 +34,7 @@ class AttentionEngine(Engine):
 
     reads_words = True
 
-    def __init__(self, name: str, model: Model, splitter: StoredModel, device: torch.device) -> None:
+    def __init__(self, name: str, model: Model, splitter: StoredModel, device: str) -> None:
         self.name, self.format, self._alphabet = name, model.format, model.alphabet
         self._network = prepare_for_inference(cast(AttentionNetwork, model.networks[0]), device)
         self._splitter = WordSplitter(splitter, device, BETWEEN_SPACES)

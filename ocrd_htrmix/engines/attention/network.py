@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from ocrd_htrcore.networks.blocks import MaxPool, convolution
 
-from ..model import Network
+from ..network import Network
 
 HEIGHT, WIDTH = 32, 100
 START, END = 0, 1  # classes

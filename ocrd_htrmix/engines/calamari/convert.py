@@ -12,7 +12,8 @@ from ocrd_htrcore.runtime.errors import InputError
 from ocrd_htrcore.text.normalization import Normalization
 
 from ...decoding.alphabet import Alphabet
-from ..model import Model, Network
+from ..model import Model
+from ..network import Network
 from .checkpoints import LAYERS, Checkpoint, Checkpoints
 from .keras import read_weights, write_checkpoints
 from .network import CALAMARI_NETWORKS

@@ -1,34 +1,28 @@
-"""Runs a line network over lines of any width."""
+"""Runs a line network in torch, over lines of any width."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from ocrd_htrcore.arrays import Floats, Pixels
-from ocrd_htrcore.runtime.devices import autocast
+from ocrd_htrcore.networks.inference import prepare_for_inference
+from ocrd_htrcore.runtime.devices import Device, autocast
 
-from ...decoding.alphabet import Alphabet
-from ...decoding.greedy import characters_of, greedy
-from ...decoding.reading import Glyph, compose
+from .framing import LineScorer, padded_width, stacked
 from .network import LineNetwork
 
-WIDTH_STEP = 64  # each new shape costs the CPU a new kernel
 _BATCH_COLUMNS = 16384
 
 
-def padded_width(width: int, margin: int) -> int:
-    """Depends on the line alone, so that its reading does not change with its batch neighbours."""
-    return -(-(width + 2 * margin) // WIDTH_STEP) * WIDTH_STEP
+def scorer_in_torch(network: LineNetwork, device: Device) -> LineScorer:
+    return LineScorer(network.framing, partial(line_posteriors, prepare_for_inference(network, device)))
 
 
-def stack(inks: Sequence[Pixels], width: int, margin: int, device: torch.device) -> Tensor:
-    batch = np.zeros((len(inks), inks[0].shape[0], width, 1), np.float32)
-    for row, ink in zip(batch, inks, strict=True):
-        np.divide(ink, 255, row[:, margin : margin + ink.shape[1], 0], dtype=np.float32)
-    return torch.from_numpy(batch).to(device).permute(0, 3, 1, 2)
+def stack(inks: Sequence[Pixels], width: int, margin: int, device: Device) -> Tensor:
+    return torch.from_numpy(stacked(inks, width, margin)).to(device)
 
 
 @torch.inference_mode()
@@ -58,10 +52,3 @@ def _batches(widths: list[int]) -> Iterator[list[int]]:
         batch = [k for k in waiting[: max(1, _BATCH_COLUMNS // widest)] if 2 * widths[k] + 256 > widest]
         waiting = waiting[len(batch) :]
         yield batch
-
-
-def greedy_glyphs(network: LineNetwork, alphabet: Alphabet, posteriors: Floats, zoom: float = 1) -> tuple[Glyph, ...]:
-    """Each glyph at the column where it begins, in a line image `zoom` times as large as the network saw it."""
-    hypothesis = greedy(posteriors)
-    assert hypothesis.onsets is not None
-    return compose(characters_of(hypothesis, alphabet, network.column(hypothesis.onsets) * zoom))

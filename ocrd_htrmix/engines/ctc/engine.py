@@ -3,27 +3,24 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import islice
-from typing import cast
+from itertools import chain, islice
 
 import numpy as np
-import torch
 
 from ocrd_htrcore.arrays import Floats, Pixels
 from ocrd_htrcore.imaging.pixels import widen
-from ocrd_htrcore.networks.inference import prepare_for_inference
 
 from ...decoding.alphabet import BLANK
 from ...decoding.greedy import Hypothesis, characters_of, greedy
 from ...decoding.languages import folded, is_graphemic
+from ...decoding.likelihood import log_likelihoods
 from ...decoding.ngram import CharacterModel, Predictor
 from ...decoding.reading import Glyph, Reading, Rivals, compose, in_logical_order, text_of
 from ...decoding.search import LanguageScorer, Token, beam_search, likeliest_paths
 from ...decoding.voting import vote
 from ..interface import Engine, Passage
 from ..model import Model
-from .batches import line_posteriors
-from .network import LineNetwork
+from .framing import LineScorer
 
 _SPACE_DOUBT = 4  # editors divide words differently, so a doubtful space is wrong more often than the network thinks
 _NEAR_PEAK = 0.8  # a character stands at the first frame with this share of its highest posterior
@@ -35,9 +32,9 @@ Frames = tuple[Floats, ...]  # the posteriors of one line, frame by frame, from 
 class CtcEngine(Engine):
     """Decodes the posteriors of one line network, or of several that vote."""
 
-    def __init__(self, name: str, model: Model, device: torch.device, beam_search: bool = True) -> None:
-        self.name, self.format, self.alphabet = name, model.format, model.alphabet
-        self.networks = [prepare_for_inference(cast(LineNetwork, network), device) for network in model.networks]
+    def __init__(self, name: str, model: Model, voters: Sequence[LineScorer], beam_search: bool = True) -> None:
+        self.name, self.format, self.alphabet = name, model.format_at(voters[0].framing.height), model.alphabet
+        self._voters = voters
         self._languages, self._decoding = list(model.languages.values()), model.decoding
         self._stretch, self._repertoire, self._normalization = model.stretch, model.repertoire, model.normalization
         self._searches = beam_search
@@ -55,7 +52,7 @@ class CtcEngine(Engine):
                 language = self._language(name)
                 if quoted and part.beside:
                     language = replace(language, predictors=[*language.predictors, quoted])
-                results.append((number, [self._decode(line, language, name, part.wants_rivals) for line in own]))
+                results.append((number, self._decode(own, language, name, part.wants_rivals)))
         readings: list[list[Reading]] = [[] for _ in passages]
         for number, part_readings in results:
             readings[number] += part_readings
@@ -84,24 +81,32 @@ class CtcEngine(Engine):
 
     def frames(self, inks: Sequence[Pixels]) -> list[Frames]:
         inks = [widen(ink, self._stretch) for ink in inks]
-        return list(zip(*(line_posteriors(network, inks) for network in self.networks), strict=True))
+        return list(zip(*(voter.posteriors(inks) for voter in self._voters), strict=True))
 
-    def _decode(self, voters: Frames, language: LanguageScorer, name: str, wants_rivals: bool) -> Reading:
+    def _decode(self, lines: list[Frames], language: LanguageScorer, name: str, wants_rivals: bool) -> list[Reading]:
         if is_graphemic(name):
-            voters = tuple(folded(frames, self.alphabet) for frames in voters)
-        ballots = [
-            _at_peaks(frames, beam_search(frames, language)) if language.predictors else greedy(frames)
-            for frames in voters
-        ]
+            lines = [tuple(folded(frames, self.alphabet) for frames in voters) for voters in lines]
+        tables = list(chain(*lines))
+        ballots = [_at_peaks(own, beam_search(own, language)) if language.predictors else greedy(own) for own in tables]
+        choices = [len(ballot.classes) + 1 for ballot in ballots]
+        sureness = np.minimum(0, log_likelihoods(tables, [ballot.classes for ballot in ballots])) / choices
+        readings = []
+        for start in range(0, len(tables), len(self._voters)):
+            own = slice(start, start + len(self._voters))
+            reading = self._voted(ballots[own], sureness[own], name)
+            rivals = self._rivals(reading, tables[start], language)
+            readings.append(replace(reading, rivals=tuple(rivals)) if wants_rivals else reading)
+        return readings
+
+    def _voted(self, ballots: list[Hypothesis], sureness: Floats, language: str) -> Reading:
+        """`sureness` is each ballot's mean log probability for a character."""
         glyphs = in_logical_order(compose(self._characters(vote(ballots))))
-        sureness = [np.divide(*evidence(frames, b.classes)) for frames, b in zip(voters, ballots, strict=True)]
         spacing = sum(1 - glyph.confidence for glyph in glyphs if glyph.text == " ") / max(1, len(glyphs))
-        confidence = float(np.exp(np.array(sureness) - _SPACE_DOUBT * spacing).mean()) if glyphs else 0.0
-        reading = Reading(glyphs, confidence, language=name)
-        return replace(reading, rivals=tuple(self._rivals(reading, voters[0], language))) if wants_rivals else reading
+        confidence = float(np.exp(sureness - _SPACE_DOUBT * spacing).mean()) if glyphs else 0.0
+        return Reading(glyphs, confidence, language=language)
 
     def column(self, frames: Floats) -> Floats:
-        return self.networks[0].column(frames) / self._stretch
+        return self._voters[0].framing.column(frames) / self._stretch
 
     def _characters(self, hypothesis: Hypothesis) -> list[Glyph]:
         return characters_of(hypothesis, self.alphabet, self.column(hypothesis.frames))
@@ -146,12 +151,3 @@ def _at_peaks(frames: Floats, path: list[Token]) -> Hypothesis:
         enough = _NEAR_PEAK * max(scores)
         peaks.append(next(frame for frame, score in enumerate(scores, start) if score >= enough))
     return Hypothesis([number for number, _ in path], frames[peaks[1:]], np.array(peaks[1:]))
-
-
-def evidence(frames: Floats, classes: list[int]) -> tuple[float, int]:
-    """The log probability of a reading over all its alignments, and the number of choices behind it."""
-    logs = torch.from_numpy(np.log(frames[:, [BLANK, *(present := list(set(classes)))]] + 1e-12))
-    targets = torch.tensor([present.index(number) + 1 for number in classes], dtype=torch.long)
-    lengths = torch.tensor([len(frames)]), torch.tensor([len(classes)])
-    loss = torch.nn.functional.ctc_loss(logs[:, None], targets[None], *lengths, reduction="sum")
-    return min(0.0, -loss.item()), len(classes) + 1

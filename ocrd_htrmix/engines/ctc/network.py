@@ -1,19 +1,20 @@
 """Line networks for CTC: the readers', the word splitter's and the print spotter's."""
 
+from dataclasses import astuple
+
 import torch
 from torch import Tensor, nn
 
-from ocrd_htrcore.arrays import Floats
 from ocrd_htrcore.networks.blocks import BiLstm, Dropout, Residual, both_ways, convolution
 
-from ..model import Network
+from ..network import Network
+from .framing import OWN_FRAMING, Framing
 
 
 class LineNetwork(Network):
     """Maps lines (batch, 1, height, width) to class scores (batch, width / stride, classes)."""
 
-    stride: int
-    margin = 8  # blank columns before a line, and at least as many after it
+    height, stride, margin = astuple(OWN_FRAMING)
 
     def encode(self, lines: Tensor, width: int | None = None) -> Tensor:
         """Features (steps, batch, size). `width` is that of the lines with their margins, but without filling."""
@@ -23,9 +24,9 @@ class LineNetwork(Network):
         """The scores. With `lengths`, what fills up a shorter line has no effect on it."""
         raise NotImplementedError
 
-    def column(self, frames: Floats) -> Floats:
-        """Where in the line image the middle of each frame lies."""
-        return (frames + 0.5) * self.stride - self.margin
+    @property
+    def framing(self) -> Framing:
+        return Framing(self.height, self.stride, self.margin)
 
     def heads(self, lines: Tensor) -> list[Tensor]:
         """The scores, followed by any that only help training."""
@@ -34,12 +35,12 @@ class LineNetwork(Network):
     def forward(self, lines: Tensor) -> Tensor:
         return self.label(self.encode(lines))
 
+    def infer(self, lines: Tensor) -> list[Tensor]:
+        return [self(lines).softmax(2, torch.float32)]
+
 
 class CompactNetwork(LineNetwork):
     """Strided convolutions and BiLSTMs that take one step for every two output frames."""
-
-    height = 40
-    stride = 4
 
     def __init__(
         self,
@@ -89,9 +90,6 @@ def large_network(classes: int) -> CompactNetwork:
 class WordNet(LineNetwork):
     """Only tells letters, spaces and punctuation apart."""
 
-    height = 40
-    stride = 4
-
     def __init__(self, classes: int) -> None:
         super().__init__()
         self.features = nn.Sequential(
@@ -128,6 +126,9 @@ class PrintSpotter(WordNet):
         inside = (columns >= 0) & (columns < widths[:, None])
         return (frames * inside).sum(1) / inside.sum(1)
 
+    def infer(self, lines: Tensor, *widths: Tensor) -> list[Tensor]:
+        return [self.log_odds(lines, *widths)]
+
 
 def as_steps(planes: Tensor) -> Tensor:
     return planes.permute(3, 0, 2, 1).flatten(2)
@@ -135,4 +136,4 @@ def as_steps(planes: Tensor) -> Tensor:
 
 def _halves(steps: Tensor) -> Tensor:
     """Two frames from each step, batch first."""
-    return steps.transpose(0, 1).reshape(steps.shape[1], 2 * len(steps), -1)
+    return steps.transpose(0, 1).reshape(steps.shape[1], 2 * steps.shape[0], -1)

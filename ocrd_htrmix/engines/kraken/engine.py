@@ -25,7 +25,7 @@ class KrakenEngine(Engine):
 
     format: KrakenFormat
 
-    def __init__(self, model: KrakenModel, device: torch.device) -> None:
+    def __init__(self, model: KrakenModel, device: str) -> None:
         self.name, self._device = model.name, device
         with _loading(model):
             from kraken.configs import RecognitionInferenceConfig

@@ -25,7 +25,7 @@ class TrocrEngine(Engine):
 
     format = LineFormat(96)
 
-    def __init__(self, name: str, device: torch.device) -> None:
+    def __init__(self, name: str, device: str) -> None:
         self.name = Path(name).name
         with loading_from_hub(f"model {name}: neither a model folder nor a TrOCR model", "trocr") as transformers:
             self._processor = transformers.TrOCRProcessor.from_pretrained(name, trust_remote_code=False)
