@@ -16,7 +16,7 @@ TESSDATA_PREFIX ?= $(wildcard /usr/share/tesseract-ocr/*/tessdata)
 DOCKER_BASE_IMAGE ?= ocrd/core:v3.13.3
 DOCKER_TAG ?= ocrd/marginalia
 
-.PHONY: help deps deps-ubuntu deps-test install install-dev build demo test test-calamari test-kraken test-neighbours test-network lint lint-front-end bench docker docker-cuda
+.PHONY: help deps deps-ubuntu deps-test install install-dev build demo test test-calamari test-kraken test-neighbours test-network lint lint-front-end bench figures docker docker-cuda
 
 help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 18
@@ -102,6 +102,9 @@ lint: deps-test lint-front-end ## Run ruff, mypy, import-linter and the front en
 
 bench: install-dev ## Score and time the processors on the dev data in SHARED
 	$(BIN)/python benchmarks/accuracy.py
+
+figures: deps-test ## Measure anew the tables of docs/benchmarks.md; benchmarks/manual.py says what it needs
+	$(BIN)/python benchmarks/manual.py build/figures
 
 docker: ## Build the CPU image
 	docker build --build-arg DOCKER_BASE_IMAGE=$(DOCKER_BASE_IMAGE) --build-arg PIP_EXTRA_INDEX_URL \

@@ -3,6 +3,7 @@
 usage: adaptation.py [unaided] [with_the_rest] [two_pages] [curve] [starts] [suggestions] [plot] [--keep DIR]
 
 With --keep, a model that is there already is not trained again. `plot` needs matplotlib.
+MANUSCRIPTS narrows `unaided` and `with_the_rest` to some names, and TRANSCRIBED sets the latter's pages.
 """
 
 import json

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import resource
+import select
 import shutil
 import subprocess
 import sys
@@ -26,15 +27,6 @@ GATHERED = Path(os.environ.get("GATHERED", "../gathered")).resolve()  # what the
 GERMAN = ["senate-minutes", "hennig-diary", "parzival-schwerin"]
 MEDIEVAL = ["bnf-fr-412", "leipzig-ub-758", "arsenal-5103", "cotton-nero-e-vi"]
 CURSIVE = ["bossuet-letters", "abrege-des-arts", "genlis-journal"]
-AVX2 = {
-    "ONEDNN_MAX_CPU_ISA": "AVX2",
-    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
-    "ATEN_CPU_CAPABILITY": "avx2",
-    "OPENBLAS_CORETYPE": "Haswell",
-    "OPENCV_CPU_DISABLE": "AVX512-SKX,AVX512-CLX",
-    "OPENCV_IPP": "avx2",
-    "HTRMIX_PRECISION": "fp32",
-}
 
 
 @dataclass(frozen=True)
@@ -58,14 +50,16 @@ def run(*command: object, cwd: Path | None = None, cores: int | None = None, **v
             env=os.environ | variables,
             preexec_fn=lambda: os.sched_setaffinity(0, allowed),
         )
+        ending = os.pidfd_open(process.pid)
         while process.returncode is None:
             with suppress(psutil.Error, OSError, IndexError):
                 family = process.pid, *(child.pid for child in psutil.Process(process.pid).children(recursive=True))
                 states = [Path(f"/proc/{pid}/status").read_text() for pid in family]
                 peaks, present = ([int(s.split(key)[1].split()[0]) for s in states] for key in ("VmHWM:", "VmRSS:"))
                 largest, total = max(largest, *peaks), max(total, sum(present))
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(0.25)
+            select.select([ending], [], [], 0.1)
+            process.poll()
+        os.close(ending)
         wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
         output.seek(0)
         log.seek(0)
@@ -168,7 +162,22 @@ def score(what: str, truth: Path, result: Path, *options: str) -> dict[str, floa
 
 
 def report(name: str, figures: dict[str, float]) -> None:
+    """`manual.py` also has the figures written to a file."""
     print(f"{name:<44}" + "  ".join(f"{key} {value:.4g}" for key, value in figures.items()), flush=True)
+    if file := os.environ.get("FIGURES"):
+        with open(file, "a", encoding="utf-8") as stream:
+            print(json.dumps([name, figures], default=float), file=stream)
+
+
+def tesseract_on(scans: Sequence[Path], folder: Path) -> Timing:
+    """One process on each core, each with a list of pages, so that it loads its model only once."""
+    cores = len(os.sched_getaffinity(0))
+    for core in range(cores):
+        (folder / f"list{core}").write_text("".join(f"{scan}\n" for scan in scans[core::cores]))
+    script = " ".join(f"tesseract list{core} text{core} -l lat &" for core in range(cores)) + " wait"
+    timing = run("sh", "-c", script, cwd=folder, OMP_THREAD_LIMIT="1")
+    assert all((folder / f"text{core}.txt").stat().st_size for core in range(cores))
+    return timing
 
 
 def speed(timing: Timing, folder: Path) -> dict[str, float]:
@@ -190,7 +199,9 @@ def main(description: str, *parts: Callable[[Path], None], optional: Sequence[Ca
     parser.add_argument("--keep", type=Path, help="an existing folder for the workspaces")
     parser.add_argument("--avx2", action="store_true", help="keep all libraries to AVX2")
     arguments = parser.parse_args()
-    os.environ.update(AVX2 if arguments.avx2 else {})
     with tempfile.TemporaryDirectory() as scratch:
+        if arguments.avx2:
+            run("cc", "-shared", "-fPIC", "-o", mask := Path(scratch, "avx2.so"), Path(__file__).with_name("avx2.c"))
+            os.environ["LD_PRELOAD"] = str(mask)
         for name in arguments.parts:
             by_name[name]((arguments.keep or Path(scratch)).resolve())

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from harness import HANDS, PAGES, main, process, report, run, score, workspace
+from harness import HANDS, PAGES, in_checkout, main, process, report, run, score, workspace
 from lxml import etree
 from notes import folders
 from ocrd_models.ocrd_page import parse
@@ -233,7 +233,7 @@ def beside(root: Path) -> None:
     for name in [*checkouts] * ROUNDS:
         shutil.rmtree(root / "timed", ignore_errors=True)
         scans = sorted(PAGES.rglob("*.jpg"))
-        timing = run("marginalia", "run", *scans, "-o", root / "timed", cwd=root, PYTHONPATH=str(checkouts[name]))
+        timing = run(*in_checkout(checkouts[name], "marginalia"), "run", *scans, "-o", root / "timed", cwd=root)
         times[name].append((timing.wall, timing.cpu))
     for name, own in times.items():
         report(f"run, {name} checkout", dict(zip(("wall", "cpu"), np.median(own, axis=0), strict=True)))

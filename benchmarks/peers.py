@@ -1,9 +1,11 @@
 """Times the peers beside us, each as a whole process on the same input.
 
-usage: peers.py [kraken] [resnet50] [training] [adapting] [reading] [chain] [agreement] [--keep DIR]
+usage: peers.py [kraken] [resnet50] [training] [adapting] [reading] [chain] [agreement]
+                [printed_book] [printed_text] [--keep DIR] [--avx2]
 
 KRAKEN and CALAMARI name the bin folders of environments with kraken and calamari-ocr from PyPI.
 CHECKPOINTS names a folder with five trained deep3 checkpoints, which `htrmix convert` has seen once.
+NEIGHBOURS names the bin folder of ocrd_tesserocr. Tesseract needs its models lat, frk, frm and fra.
 """
 
 import json
@@ -11,9 +13,25 @@ import os
 import shutil
 import tempfile
 from pathlib import Path
+from statistics import median
 
 import torch
-from harness import HANDS, PAGES, Timing, error_rates, hands, main, process, report, run, speed, workspace
+from harness import (
+    GATHERED,
+    HANDS,
+    PAGES,
+    Timing,
+    error_rates,
+    hands,
+    main,
+    process,
+    report,
+    run,
+    score,
+    speed,
+    tesseract_on,
+    workspace,
+)
 from lxml import etree
 
 from ocrd_marginalia.detection.networks import PaperDetector
@@ -113,11 +131,32 @@ def chain(root: Path) -> None:
     ours = run("marginalia", "run", *scans, "-o", folder / "out").wall
     theirs = segment_with_kraken(scans).wall, predict(folder, "?", 16).wall
     figures = {"kraken": theirs[0], "calamari-predict": theirs[1], "marginalia run": ours, "ratio": sum(theirs) / ours}
-    report(f"{len(scans)} pages, seconds", figures)
+    report("manuscripts, seconds", figures)
     folder = beside_scans(hands(root), "LINES")
     one = predict(folder, "0", 16, "IMG_p0011").wall
     ours = process(folder, "htrmix-recognize", "LINES", "OCR", "-g", "p0011").wall
     report("one page, seconds", {"calamari-predict": one, "recognize": ours, "ratio": one / ours})
+
+
+def printed_book(root: Path) -> None:
+    """From scan to text, and for us to the report. In turns, three times."""
+    scans, ours, theirs = sorted(GATHERED.glob("prints/apologia/*.jpg")), [], []
+    for _ in range(3):
+        theirs.append(tesseract_on(scans, folder := Path(tempfile.mkdtemp(dir=root))).wall)
+        ours.append(run("marginalia", "run", *scans, "-o", folder / "out").wall)
+    figures = {"Tesseract": median(theirs), "marginalia run": median(ours), "ratio": median(theirs) / median(ours)}
+    report("printed book, seconds", figures)
+
+
+def printed_text(root: Path) -> None:
+    """The CER of the dev prints, from their bare scans. Tesseract is told the type and language of each set."""
+    for name, model in ("ocrd-vd-sbb", "frk+lat"), ("gallicorpora-15", "frm"), ("gallicorpora-18", "fra"):
+        folder = workspace(root / name, [PAGES / name])
+        options = f"-I IMG -O TESSERACT --overwrite -P segmentation_level region -P model {model}"
+        run(Path(os.environ["NEIGHBOURS"], "ocrd-tesserocr-recognize"), *options.split(), cwd=folder)
+        run("marginalia", "run", folder / "mets.xml", "-o", folder / "out")
+        theirs, ours = (score("text", folder / "GT", folder / own) for own in ("TESSERACT", "out/OCR-D-OCR"))
+        report(f"CER, {name}", {"Tesseract": theirs["cer"], "ours": ours["cer"], "characters": ours["characters"]})
 
 
 def texts(files: list[Path]) -> list[str]:
@@ -146,4 +185,4 @@ def agreement(root: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, kraken, resnet50, training, adapting, reading, chain, agreement)
+    main(__doc__, kraken, resnet50, training, adapting, reading, chain, agreement, printed_book, printed_text)

@@ -1,18 +1,21 @@
 """Times each command on books of several lengths and scan sizes, and tells where a run's time goes.
 
-usage: speed.py [short] [long] [share] [--keep DIR]
+usage: speed.py [short] [long] [share] [api] [--keep DIR] [--avx2]
+       OTHER=CHECKOUT speed.py one_page
 
 SCANS names a folder of page images; without it the dev pages are taken. `share` needs py-spy.
 """
 
 import os
 import re
+import sys
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
+from statistics import median
 
 from books import book, commands, resized
-from harness import PAGES, main, report, run
+from harness import PAGES, in_checkout, main, report, run
 
 SIZES = {"small": (1000, 1500), "large": (4000, 6000)}
 # The first pattern that matches a stack of calls names its work.
@@ -23,7 +26,7 @@ WORK = {
     "beam search": r"beam_search",
     "cutting lines": r"cut_line",
     "tracing lines": r"segmentation/",
-    "report": r"report/",
+    "report": r"web/",
     "PAGE": r"write_line|write_page|page_of",
     "other": r"",
 }
@@ -70,6 +73,28 @@ def long(root: Path) -> None:
     time_commands(root, "mixed", 500)
 
 
+def api(root: Path) -> None:
+    """One `Reader` in a process of its own, with its import."""
+    script = "import sys; from ocrd_marginalia.api import Reader; all(map(Reader().read, sys.argv[1:]))"
+    for count in 1, 30:
+        for size in SIZES:
+            timing = run(sys.executable, "-c", script, *sized_book(root, size, count).glob("scans/*"))
+            report(f"Reader, {count} {size}", {"seconds": timing.wall, "MB": timing.largest})
+
+
+def one_page(root: Path) -> None:
+    """In turns with the checkout in OTHER; the median of five."""
+    checkouts = {"this": Path(__file__).resolve().parent.parent, "other": Path(os.environ["OTHER"]).resolve()}
+    times = defaultdict(list)
+    for name in [*checkouts] * 5:
+        folder = sized_book(root, "small", 1)
+        for (program, *options), _ in commands(folder):
+            times[program, name].append(run(*in_checkout(checkouts[name], program), *options, cwd=folder).wall)
+    for program in dict.fromkeys(program for program, _ in times):
+        this, other = (median(times[program, name]) for name in checkouts)
+        report(f"{program}, one page", {"this": this, "other": other, "share": this / other})
+
+
 def share(root: Path) -> None:
     """Of the samples in which a thread of any process is running."""
     folder = sized_book(root, "mixed", 300)
@@ -82,4 +107,4 @@ def share(root: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, short, long, share)
+    main(__doc__, short, long, share, api, optional=[one_page])

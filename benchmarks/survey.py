@@ -17,7 +17,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from harness import GATHERED, Timing, main, report, run
+from harness import GATHERED, Timing, main, report, run, tesseract_on
 from PIL import Image
 
 PRINTS = GATHERED / "prints"
@@ -65,17 +65,11 @@ def library(folder: Path, books: list[list[str]], delay: float = 0) -> Iterator[
 
 
 def speed(root: Path) -> None:
-    """Tesseract runs one process on each core, each with a list of pages, so that it loads its model only once."""
-    scans, cores = sorted(PRINTS.glob("*/*.jpg")), len(os.sched_getaffinity(0))
-    sample = scans[:: int(os.environ.get("SAMPLE", 1))]
-    for core in range(cores):
-        (root / f"list{core}").write_text("".join(f"{scan}\n" for scan in sample[core::cores]))
-    script = " ".join(f"tesseract list{core} text{core} -l lat &" for core in range(cores)) + " wait"
-    theirs = run("sh", "-c", script, cwd=root, OMP_THREAD_LIMIT="1")
-    assert all((root / f"text{core}.txt").stat().st_size for core in range(cores))
+    scans = sorted(PRINTS.glob("*/*.jpg"))
+    theirs = tesseract_on(sample := scans[:: int(os.environ.get("SAMPLE", 1))], root)
     ours, whole = survey(root, "screened", PRINTS), theirs.wall * len(scans) / len(sample)
-    report(f"Tesseract, {len(sample)} pages", {"seconds": theirs.wall, "for all": whole, "CPU-s": theirs.cpu})
-    report(f"survey, {len(scans)} pages", {"seconds": ours.wall, "times as fast": whole / ours.wall, "CPU-s": ours.cpu})
+    report("Tesseract", {"seconds": theirs.wall, "for all": whole, "CPU-s": theirs.cpu})
+    report("survey", {"seconds": ours.wall, "times as fast": whole / ours.wall, "CPU-s": ours.cpu})
 
 
 def latency(root: Path) -> None:
