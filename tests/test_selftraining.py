@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from ocrd_htrcore.groundtruth.sources import Source
 from ocrd_htrcore.imaging.lineformat import LineFormat
 from ocrd_htrmix.adapting import finetune, frequencies, openlines, selftraining
+from ocrd_htrmix.adapting.selftraining import SELF_TRAINING, beyond_chance
 from ocrd_htrmix.catalog import finding as catalog
 from ocrd_htrmix.catalog.architectures import load_model
 from ocrd_htrmix.cli import main as htrmix
@@ -148,3 +149,7 @@ def test_shifts_bring_a_count_back_and_leave_agreeing_counts_alone(seed, harm):
     scores[:, 3] += harm
     counts = frequencies._counts(scores + frequencies.shifts_towards(wanted, 0.05, scores))
     assert (abs(counts - wanted) <= 0.05 * wanted + np.sqrt(wanted)).all()
+
+
+def test_the_same_wavering_counts_against_a_book_but_not_against_a_few_notes():
+    assert beyond_chance(0.17, 400) < SELF_TRAINING.wavering[0] < beyond_chance(0.17, 2500)

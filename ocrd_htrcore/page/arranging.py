@@ -16,6 +16,7 @@ from .textlevels import rebuild_region, region_text
 from .xml import parse_points
 
 Placed = tuple[TextRegionType, TextLineType]
+_SLACK = 1.45  # px; rounding parts two outlines by up to a pixel's diagonal, and OCR-D's validator allows 1.5
 _REFERENCES = "RegionRef", "RegionRefIndexed"
 _GROUPS = "OrderedGroup", "UnorderedGroup", "OrderedGroupIndexed", "UnorderedGroupIndexed"
 
@@ -123,7 +124,7 @@ def add_line(
         element.id = ids.claim(element.id)
     region.TextLine = [*region.TextLine[:row], line, *region.TextLine[row:]]
     rebuild_region(region, before, overwrite=False)
-    if not shape_of(region).buffer(1).covers(shape_of(line)):
+    if not shape_of(region).buffer(_SLACK).covers(shape_of(line)):
         grown = shapely.union(shape_of(region), shape_of(line))
         ring = shapely.get_coordinates((grown if isinstance(grown, shapely.Polygon) else grown.convex_hull).exterior)
         if (outline := fit_outlines([ring], scan_area(page))[0]) is not None:

@@ -84,7 +84,13 @@ def _wavering(model: Model, lines: Sequence[Sample], device: str) -> float:
     engine = engine_for("", model, pick_device(device))
     inks = inks_for(lines[:: math.ceil(len(lines) / SELF_TRAINING.trial_lines)], model.format)
     usual, wide = (engine.read_lines([widen(ink, factor) for ink in inks]) for factor in (1, SELF_TRAINING.wider))
-    return error_rate([reading.text for reading in usual], [reading.text for reading in wide])
+    change = error_rate([reading.text for reading in usual], [reading.text for reading in wide])
+    return beyond_chance(change, sum(len(reading.text) for reading in usual))
+
+
+def beyond_chance(rate: float, characters: int) -> float:
+    """Less twice its standard error: the few words of a book's notes would else be refused by chance."""
+    return rate - 2 * math.sqrt(rate / max(1, characters))
 
 
 def self_train(model: Model, lines: Sequence[Sample], plan: Plan, output: Path) -> tuple[Model, str]:

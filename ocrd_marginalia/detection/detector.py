@@ -77,7 +77,8 @@ class Detector(Annotator):
         """
         stages, _ = self._networks()
         pixels, grey, lines = page.picture.pixels, page.picture.grey, page.glance.lines
-        found = stages.detect(pixels, self.threshold or stages.threshold, stages.candidates(grey))
+        candidates = stages.candidates(grey)
+        found = stages.detect(pixels, self.threshold or stages.threshold, candidates)
         fitter = InkFitter(grey)
         letters = Letters.of(*fitter.strokes(), page.glance.size)
         pieces = cut_at_channels(lines, letters)
@@ -85,7 +86,10 @@ class Detector(Annotator):
         found = complete_blocks(found, pieces, grey.shape[1])
         ghosts: list[Points] = []
         if stages.inspector:
+            # A page without any region goes to the segmenter as a whole, so there a doubtful block gets a look too.
+            doubtful = [] if found else [one for one in candidates if one.kind == Kind.TEXT][:1]
             found, ghosts = without_show_through(found, lines, pixels, stages.inspector)
+            ghosts += without_show_through(doubtful, lines, pixels, stages.inspector)[1]
         outlined = [(item, fitter.outline(item, [other for other in found if other is not item])) for item in found]
         outlined = [pair for pair in outlined if not stages.inspector or self._is_written(*pair, grey)]
         return with_whole_lines(outlined, pieces), ghosts
