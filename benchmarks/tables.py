@@ -183,27 +183,24 @@ def peers(figures: Figures) -> Rows:
     def row(work: str, peer: str, theirs: float, ours: float) -> list[str]:
         return [work, peer, f"{theirs:.1f}", f"{ours:.1f}", f"{theirs / ours:.1f}"]
 
-    own = figures["survey"]
-    rows = [row("Surveying Prints", "Tesseract", own["Tesseract"]["for all"], own["survey"]["seconds"])]
-    for step, cpu in ("peers", ""), ("peers-avx2", ", AVX2"):
-        book, hands, page = (figures[step][f"{name}, seconds"] for name in ("printed book", "manuscripts", "one page"))
-        chain = hands["kraken"] + hands["calamari-predict"]
-        rows += [
-            row(f"Apologia, scan to text{cpu}", "Tesseract", book["Tesseract"], book["marginalia run"]),
-            row(f"Eight pages of Hands, scan to text{cpu}", "kraken, five voters", chain, hands["marginalia run"]),
-            row(f"Reading one page's lines{cpu}", "Calamari, one model", page["calamari-predict"], page["recognize"]),
-        ]
-    return [["Work", "Peer", "Theirs, s", "Ours, s", "Ratio"], *rows]
+    survey = figures["survey"]
+    book, hands, page = (figures["peers"][f"{name}, seconds"] for name in ("printed book", "manuscripts", "one page"))
+    chain = hands["kraken"] + hands["calamari-predict"]
+    return [
+        ["Work", "Peer", "Theirs, s", "Ours, s", "Ratio"],
+        row("Surveying Prints", "Tesseract", survey["Tesseract"]["for all"], survey["survey"]["seconds"]),
+        row("Apologia, scan to text", "Tesseract", book["Tesseract"], book["marginalia run"]),
+        row("Eight pages of Hands, scan to text", "kraken, five voters", chain, hands["marginalia run"]),
+        row("Reading one page's lines", "Calamari, one model", page["calamari-predict"], page["recognize"]),
+    ]
 
 
 def commands(figures: Figures) -> Rows:
-    own, slower = figures["speed"], figures["speed-avx2"]
-    books = "1 small", "1 large", "30 small", "30 large"
+    own, books = figures["speed"], ("1 small", "1 large", "30 small", "30 large")
 
     def cells(command: str) -> list[str]:
-        rows = [f"{command}, {book}" for book in books]
-        times = (f"{own[row]['seconds']:.1f} ({slower[row]['seconds']:.1f})" for row in rows)
-        return [*times, f"{max(step[row]['MB'] for row in rows for step in (own, slower)):.0f}"]
+        runs = [own[f"{command}, {book}"] for book in books]
+        return [*(f"{run['seconds']:.1f}" for run in runs), f"{max(run['MB'] for run in runs):.0f}"]
 
     names = dict.fromkeys(row.rpartition(", ")[0] for row in own)
     return [["Command", *books, "Peak MB"], *([f"`{name}`", *cells(name)] for name in names)]
