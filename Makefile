@@ -53,8 +53,9 @@ demo: install-dev ## Draw sample pages and read them into demo/
 	$(BIN)/marginalia run demo/pages -o demo/result
 	cat demo/result/text/sample-1.txt
 
+# Threads that spin while they wait would starve the other process.
 test: deps-test ## Run the tests
-	$(BIN)/python -m pytest
+	GOMP_SPINCOUNT=1000 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 # Makes build/$(1), an environment with the extra $(1), and $(2) if given, that borrows all else from the main one.
 define borrowing_environment

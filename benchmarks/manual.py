@@ -28,7 +28,7 @@ STEPS = {
     "speed": "speed.py short api",
     "production": "production.py memory up_to_date",
     "browser": "browser.py building reading editing",
-    "adapting": "adaptation.py unaided with_the_rest",
+    "adapting": "adaptation.py unaided",
 }
 
 

@@ -69,15 +69,11 @@ def settings(figures: Figures) -> Rows:
 
 
 def adapting(figures: Figures) -> Rows:
-    def cell(name: str, way: str) -> str:
-        runs = [figures["adapting"][f"{member}, {way}"] for member in MEANS.get(name, [name])]
-        seconds = "" if name in MEANS else f" ({runs[0]['seconds']:.0f} s)"
-        return percent(mean(run["CER"] for run in runs)) + seconds
+    def cells(name: str) -> list[str]:
+        runs = [figures["adapting"][f"{member}, unaided"] for member in MEANS.get(name, [name])]
+        return [percent(mean(run["CER"] for run in runs)), "" if name in MEANS else f"{runs[0]['seconds']:.0f}"]
 
-    return [
-        ["Manuscript", "No transcription", "Two pages and the rest"],
-        *([title, cell(name, "unaided"), cell(name, "2 pages and the rest")] for name, title in NAMES.items()),
-    ]
+    return [["Manuscript", "CER, %", "Seconds"], *([title, *cells(name)] for name, title in NAMES.items())]
 
 
 def aligning(figures: Figures) -> Rows:
