@@ -16,6 +16,9 @@ from ocrd_models.ocrd_page import TextRegionType
 from PIL import Image
 
 from ocrd_htrcore.geometry.boxes import bounds, box_outline
+from ocrd_htrcore.imaging.scan import Scan
+from ocrd_htrcore.networks import graphs
+from ocrd_htrcore.page.documents import blank_page
 from ocrd_htrcore.page.elements import coords
 from ocrd_marginalia.api import Reader
 from ocrd_marginalia.cli import main as marginalia
@@ -94,6 +97,22 @@ def test_the_screen_lets_through_what_run_finds():
         ]
     invoke(marginalia, "survey", "scans", "-o", "out", "--threshold", 1)
     assert column("pages", "handwritten_notes") == ["0", "0"] and not list(Path("out/crops").glob("*/*"))
+
+
+def test_the_detector_does_not_repeat_the_screens_work(monkeypatch):
+    seen, load = [], graphs.load_graph
+
+    def recording(file, weights):
+        def run(images):
+            seen.extend((file, image.tobytes()) for image in images)
+            return load(file, weights)(images)
+
+        return run if "inspector" in file.name else load(file, weights)
+
+    monkeypatch.setattr(graphs, "load_graph", recording)
+    scan = Scan.of(small_scan(0))
+    assert ScreenedDetector(device="cpu").annotate(blank_page("", scan).get_Page(), scan).startswith("1 notes")
+    assert len(set(seen)) == len(seen) > 1
 
 
 def test_every_kind_of_input_gives_its_books_and_a_row_for_each_page(library):

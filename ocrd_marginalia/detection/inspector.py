@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 import cv2
@@ -45,6 +46,7 @@ class InspectorSettings:
     log_size_range: tuple[float, float] = (-2, 1)  # the size feature is clipped to this
     max_posterior: float = 0.99  # scores are clipped to this and its complement, so no stage outvotes all others
     batch_size: int = 16  # windows in one pass of the second look
+    remembered_windows: int = 128  # more than a page has finds
     halving_ratio: float = 1.7  # a page is halved while its side is more than this many times the one needed
 
 
@@ -108,6 +110,11 @@ class Inspector:
         """All that may be a handwritten note or a pen mark, with calibrated confidences."""
         return [weighed(evidence, self._calibration) for evidence in self.evidence(page, candidates, least)]
 
+    def remembering(self) -> "Inspector":
+        """One that does not run its networks again on a page that it has just seen."""
+        look = _remembering(self._look_network, INSPECTION.remembered_windows)
+        return Inspector(_remembering(self._map_network, 1), look, self._calibration)
+
     def evidence(self, page: Pixels, candidates: Sequence[Detection], least: float = 0) -> list[Evidence]:
         """`page` is RGB or grey, and `candidates` are the Faster R-CNN's.
 
@@ -146,6 +153,16 @@ class Inspector:
         starts = range(0, len(windows), INSPECTION.batch_size)
         batches = (np.stack(windows[start : start + INSPECTION.batch_size]) for start in starts)
         return [ink for batch in batches for ink in self._look_network(batch)[0]]
+
+
+def _remembering(network: Inference, count: int) -> Inference:
+    """Keeps the results for the last `count` images."""
+
+    @lru_cache(count)
+    def result(shape: tuple[int, ...], content: bytes) -> Floats:
+        return network(np.frombuffer(content, np.uint8).reshape(1, *shape).copy())[0][0]
+
+    return lambda images: [np.stack([result(image.shape, image.tobytes()) for image in images])]
 
 
 def weighed(evidence: Evidence, calibration: Calibration) -> Detection:

@@ -12,7 +12,8 @@ from ..catalog import find_detector
 from ..detection.classes import Kind
 from ..detection.detector import Detector
 from ..detection.inspector import Inspector, load_inspector
-from ..detection.stages import SELECTION
+from ..detection.stages import SELECTION, DetectorStages
+from ..segmentation.learned import LearnedLines
 
 # Of the threshold. The Faster R-CNN may yet raise a note's confidence, but can only lower a mark's. On 594 training
 # pages, this passes all 149 on which the detector finds a note, and 9% of those on which it finds nothing.
@@ -21,7 +22,7 @@ _NOTE_DOUBT = 0.1
 
 @dataclass
 class ScreenedDetector(Detector):
-    """The pen map and the second look go first. They take a quarter of the time that all of the detector does."""
+    """The pen map and the second look go first. They take less than half of the whole detector's time."""
 
     thorough: bool = False  # every page passes
 
@@ -31,7 +32,13 @@ class ScreenedDetector(Detector):
 
     def _load_screen(self) -> Inspector | None:
         device = self._pick_device()
-        return None if self.thorough else load_inspector(find_detector(self.model), device)
+        inspector = None if self.thorough else load_inspector(find_detector(self.model), device)
+        return inspector.remembering() if inspector else None
+
+    def _load(self) -> tuple[DetectorStages, LearnedLines]:
+        """The detector goes on from what the screen has seen."""
+        stages, line_finder = super()._load()
+        return DetectorStages(stages.candidates, self._screen() or stages.inspector), line_finder
 
     def prepare(self) -> None:
         """Load the screen now, so that a bad model or device is told from a bad page."""
