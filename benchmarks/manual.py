@@ -2,7 +2,7 @@
 
 usage: manual.py FOLDER [STEP...]
 
-It takes about 80 minutes on two cores, and needs what the scripts in `STEPS` say. FOLDER keeps each finished step, so
+It takes about an hour on two cores, and needs what the scripts in `STEPS` say. FOLDER keeps each finished step, so
 the same command goes on after a break; empty it to measure a new commit. With STEP, only those steps are run.
 """
 
@@ -28,7 +28,6 @@ STEPS = {
     "speed": "speed.py short api",
     "production": "production.py memory up_to_date",
     "browser": "browser.py building reading editing",
-    "adapting": "adaptation.py unaided",
 }
 
 

@@ -1,7 +1,6 @@
 """The tables of docs/benchmarks.md, as rows of text, from the figures of manual.py's steps."""
 
 from collections.abc import Callable
-from statistics import mean
 
 from harness import CURSIVE, GERMAN, MEDIEVAL
 
@@ -66,14 +65,6 @@ def settings(figures: Figures) -> Rows:
         ["", "No language model", "Bitonal", "With BERT"],
         *([NAMES[name], *(percent(rates[name]) for rates in own)] for name in MEANS),
     ]
-
-
-def adapting(figures: Figures) -> Rows:
-    def cells(name: str) -> list[str]:
-        runs = [figures["adapting"][f"{member}, unaided"] for member in MEANS.get(name, [name])]
-        return [percent(mean(run["CER"] for run in runs)), "" if name in MEANS else f"{runs[0]['seconds']:.0f}"]
-
-    return [["Manuscript", "CER, %", "Seconds"], *([title, *cells(name)] for name, title in NAMES.items())]
 
 
 def aligning(figures: Figures) -> Rows:
@@ -234,7 +225,7 @@ def browser(figures: Figures) -> Rows:
 TABLES: dict[str, Callable[[Figures], Rows]] = {
     table.__name__: table
     for table in (
-        *(reading, printed, settings, adapting, aligning, notes, calibration, lines, scans, after_ocr, survey),
+        *(reading, printed, settings, aligning, notes, calibration, lines, scans, after_ocr, survey),
         *(peers, commands, large, browser),
     )
 }

@@ -55,10 +55,10 @@ def manuscript(tmp_path, sample, monkeypatch):
 def test_the_how_to_runs_and_the_model_learns_a_new_convention(manuscript, monkeypatch):
     monkeypatch.chdir(manuscript)
     page = (Path(__file__).parent.parent / "docs/adapting.md").read_text(encoding="utf-8")
-    outputs = []
+    outputs, steps = [], iter((120, 8))  # only the first round's error rates are tested
     for command in re.findall(r"^htrmix (.*)", page.partition("## From an existing")[0], re.MULTILINE):
         words = shlex.split(command.replace("OCR-D-GT", "IN"))
-        outputs.append(invoke(htrmix, *words, *(["--steps", 120] if words[0] == "finetune" else [])))
+        outputs.append(invoke(htrmix, *words, *(["--steps", next(steps)] if words[0] == "finetune" else [])))
         for reading in manuscript.glob("*/*.pred.txt"):
             reading.rename(reading.with_name(reading.name.replace(".pred.", ".gt.")))
     rounds = [result for result in outputs if "held-back lines" in result.stdout]
