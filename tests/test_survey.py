@@ -99,7 +99,7 @@ def test_the_screen_lets_through_what_run_finds():
     assert column("pages", "handwritten_notes") == ["0", "0"] and not list(Path("out/crops").glob("*/*"))
 
 
-def test_the_detector_does_not_repeat_the_screens_work(monkeypatch):
+def test_the_detector_does_not_repeat_the_screens_work(sample, monkeypatch):
     seen, load = [], graphs.load_graph
 
     def recording(file, weights):
@@ -110,8 +110,8 @@ def test_the_detector_does_not_repeat_the_screens_work(monkeypatch):
         return run if "inspector" in file.name else load(file, weights)
 
     monkeypatch.setattr(graphs, "load_graph", recording)
-    scan = Scan.of(small_scan(0))
-    assert ScreenedDetector(device="cpu").annotate(blank_page("", scan).get_Page(), scan).startswith("1 notes")
+    scan = Scan(sample.grey)  # a plain page, which the detector sees as the screen did
+    assert ScreenedDetector(device="cpu").annotate(blank_page("", scan).get_Page(), scan).startswith("2 notes")
     assert len(set(seen)) == len(seen) > 1
 
 
