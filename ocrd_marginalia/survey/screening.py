@@ -22,7 +22,7 @@ _NOTE_DOUBT = 0.1
 
 @dataclass
 class ScreenedDetector(Detector):
-    """The pen map and the second look go first. They take less than half of the whole detector's time."""
+    """The pen map and the second look go first. They take a quarter of the time that all of the detector does."""
 
     thorough: bool = False  # every page passes
 
