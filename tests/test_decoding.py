@@ -149,6 +149,8 @@ def test_the_masked_model_chooses_among_the_alternatives_only(tmp_path):
     corrected = corrector.correct(reading)
     assert (corrected.text, corrected.original.text) == ("the cat", "the cot")
     assert corrector.correct(replace(reading, language="la-medieval")).text == "the cot"
+    old_spelling = Reading(tuple(glyphs_of("the Càt")), 0.9, rivals=([], [*rivals[1], (-2, tuple(glyphs_of("cot")))]))
+    assert corrector.correct(old_spelling).text == "the Càt"
 
 
 def test_the_runners_up_of_a_word_come_with_their_odds():
@@ -172,6 +174,14 @@ def test_each_passage_gets_its_language_and_the_page_decides_for_a_scrap():
     assert identifier.identify(passages, ["de", "la"], SAMPLES["de"]) == ["de", "la", "de"]
     assert identifier.identify(passages, ["de", "la"], SAMPLES["la"]) == ["de", "la", "la"]
     assert identifier.identify(passages, ["la"]) == ["la"] * 3
+
+
+def test_a_note_is_not_taken_to_be_older_than_its_page():
+    samples = SAMPLES | {"la-medieval": ["ĩ pͥncipio erat uerbũ ⁊ uerbũ erat apd̃ deũ"]}
+    identifier, among = LanguageIdentifier.from_texts(samples), list(samples)
+    assert identifier.identify([["uerbũ"]], among, SAMPLES["de"]) != ["la-medieval"]
+    assert identifier.identify([["uerbũ"], SAMPLES["de"]], among) == ["la-medieval", "de"]
+    assert identifier.identify([["uerbũ"]], among, samples["la-medieval"]) == ["la-medieval"]
 
 
 @given(st.lists(st.lists(st.text(max_size=8), max_size=3), max_size=3))

@@ -58,7 +58,7 @@ SELF_TRAINING = SelfTrainingSettings()
 def read_open(model: Model, lines: Sequence[Sample], device: str) -> list[Reading]:
     """Region by region, so that each hand gets its own language."""
     regions = [list(own) for _, own in groupby(lines, lambda line: line.page)]
-    passages = [Passage(inks_for(region, model.format)) for region in regions]
+    passages = [Passage(inks_for(region, model.format), wants_views=False) for region in regions]
     return [reading for _, own in engine_for("", model, pick_device(device)).read(passages) for reading in own]
 
 
@@ -83,7 +83,8 @@ def obstacle_in(model: Model, lines: Sequence[Sample], readings: Sequence[Readin
 def _wavering(model: Model, lines: Sequence[Sample], device: str) -> float:
     engine = engine_for("", model, pick_device(device))
     inks = inks_for(lines[:: math.ceil(len(lines) / SELF_TRAINING.trial_lines)], model.format)
-    usual, wide = (engine.read_lines([widen(ink, factor) for ink in inks]) for factor in (1, SELF_TRAINING.wider))
+    passages = [Passage([widen(ink, factor) for ink in inks], wants_views=False) for factor in (1, SELF_TRAINING.wider)]
+    usual, wide = (engine.read([passage])[0][1] for passage in passages)
     change = error_rate([reading.text for reading in usual], [reading.text for reading in wide])
     return beyond_chance(change, sum(len(reading.text) for reading in usual))
 

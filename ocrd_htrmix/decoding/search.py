@@ -36,6 +36,11 @@ class LanguageScorer:
         bonus = self.bonus - self.space_cost * (following == self.space)
         return (probability / len(self.predictors)) ** self.weight * math.exp(bonus)
 
+    def score(self, classes: Sequence[int]) -> float:
+        """The log of what the search multiplies a whole line's likelihood by."""
+        line = (BLANK,) * (ORDER - 1) + (*classes, BLANK)
+        return sum(math.log(self.factor(line[k : k + ORDER - 1], line[k + ORDER - 1])) for k in range(len(classes) + 1))
+
 
 def beam_search(frames: Floats, language: LanguageScorer) -> list[Token]:
     """CTC prefix search. Only classes that the network itself considers are tried."""

@@ -21,6 +21,7 @@ class Passage:
     words: Sequence[Spans] = ()  # those that each line has already, for an engine that `reads_words`
     beside: Sequence[str] = ()  # for a note, the lines of the page's main text, which it may quote
     wants_rivals: bool = False  # of its doubtful words, from an engine that has them
+    wants_views: bool = True  # of its doubtful lines at other scales, likewise
 
 
 class Engine:

@@ -1,5 +1,6 @@
 """Corrects doubtful words with a masked language model, as Cheng et al. 2024 propose."""
 
+import unicodedata
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +16,12 @@ from .hub import loading_from_hub
 _MOST_RIVALS = 3
 _LEAST_ODDS = -3.0  # a rival that is further behind never catches up
 _WEIGHT = 0.3  # of the masked model's log probabilities against the recogniser's; chosen on held-back books
+_INTERCHANGEABLE = str.maketrans("vjyz", "uiis")  # in old spelling
+
+
+def bare_letters(word: str) -> str:
+    """Without the differences that are the writer's habits: case, accents and punctuation."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFD", word).lower())).translate(_INTERCHANGEABLE)
 
 
 class MaskedCorrector:
@@ -33,10 +40,13 @@ class MaskedCorrector:
         texts, glyphs, ranges = list(map(text_of, words)), list(reading.glyphs), reading.word_ranges()
         for k, rivals in enumerate(reading.rivals):
             close = sorted((rival for rival in rivals if rival[0] > _LEAST_ODDS), key=lambda rival: -rival[0])
-            if options := close[:_MOST_RIVALS]:
-                odds, spellings = zip((0.0, words[k]), *options, strict=True)
-                likelihoods = self._likelihoods(texts[:k], list(map(text_of, spellings)), texts[k + 1 :])
-                words[k] = spellings[int(np.argmax(np.array(odds) + _WEIGHT * likelihoods))]
+            odds, spellings = zip((0.0, words[k]), *close[:_MOST_RIVALS], strict=True)
+            options = list(map(text_of, spellings))
+            if len(set(letters := list(map(bare_letters, options)))) > 1:
+                likelihoods = self._likelihoods(texts[:k], options, texts[k + 1 :])
+                # Of the same letters the recogniser chooses: BERT would give an old text today's accents and capitals.
+                shared = [likelihoods[np.equal(letters, own)].max() for own in letters]
+                words[k] = spellings[int(np.argmax(np.array(odds) + _WEIGHT * np.array(shared)))]
                 texts[k] = text_of(words[k])
         for place, word in zip(ranges[::-1], words[::-1], strict=True):
             glyphs[place.start : place.stop] = word
@@ -56,7 +66,9 @@ class MaskedCorrector:
         tokens, device = encoded["input_ids"][owners], self._model.device
         hidden = within[owners] & (torch.arange(tokens.shape[1]) >= places[:, None])
         masked, rows = tokens.masked_fill(hidden, tokenizer.mask_token_id), torch.arange(len(owners))
-        with autocast(device):
+        # The layer that scores the whole vocabulary is half of the work, and is needed at one place only.
+        last_layer = self._model.get_output_embeddings()
+        with autocast(device), last_layer.register_forward_pre_hook(lambda _, states: states[0][rows, places][:, None]):
             logits = self._model(masked.to(device), encoded["attention_mask"][owners].to(device)).logits
-        scores = logits[rows, places].float().log_softmax(1).cpu()[rows, tokens[rows, places]]
+        scores = logits[:, 0].float().log_softmax(1).cpu()[rows, tokens[rows, places]]
         return np.bincount(owners.numpy(), scores.numpy(), len(spellings))

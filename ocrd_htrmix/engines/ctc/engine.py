@@ -1,7 +1,7 @@
 """The CTC engine: one network, or several that vote."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain, islice
 
@@ -21,12 +21,22 @@ from ...decoding.voting import vote
 from ..interface import Engine, Passage
 from ..model import Model
 from .framing import LineScorer
+from .views import further_views, likeliest
 
 _SPACE_DOUBT = 4  # editors divide words differently, so a doubtful space is wrong more often than the network thinks
 _NEAR_PEAK = 0.8  # a character stands at the first frame with this share of its highest posterior
 _LINES_AT_ONCE = 128  # bounds the memory for frames
 
 Frames = tuple[Floats, ...]  # the posteriors of one line, frame by frame, from each voter
+
+
+@dataclass(frozen=True)
+class _Decoded:
+    """A reading, with the first voter's posteriors and classes."""
+
+    reading: Reading
+    table: Floats
+    classes: list[int]
 
 
 class CtcEngine(Engine):
@@ -52,7 +62,7 @@ class CtcEngine(Engine):
                 language = self._language(name)
                 if quoted and part.beside:
                     language = replace(language, predictors=[*language.predictors, quoted])
-                results.append((number, self._decode(own, language, name, part.wants_rivals)))
+                results.append((number, self._read_passage(part, own, language, name)))
         readings: list[list[Reading]] = [[] for _ in passages]
         for number, part_readings in results:
             readings[number] += part_readings
@@ -83,20 +93,36 @@ class CtcEngine(Engine):
         inks = [widen(ink, self._stretch) for ink in inks]
         return list(zip(*(voter.posteriors(inks) for voter in self._voters), strict=True))
 
-    def _decode(self, lines: list[Frames], language: LanguageScorer, name: str, wants_rivals: bool) -> list[Reading]:
+    def _read_passage(
+        self, passage: Passage, lines: list[Frames], language: LanguageScorer, name: str
+    ) -> list[Reading]:
+        firsts = self._decode(lines, language, name, passage.wants_rivals)
+        if not (passage.wants_views and self._repertoire and self._searches):  # they are for hands not seen before
+            return [first.reading for first in firsts]
+        views = [further_views(ink, first.reading.confidence) for ink, first in zip(passage.inks, firsts, strict=True)]
+        frames = self.frames([view.of(ink) for ink, own in zip(passage.inks, views, strict=True) for view in own])
+        further, readings = iter(self._decode(frames, language, name, passage.wants_rivals)), []
+        for first, own in zip(firsts, views, strict=True):
+            tries = [first, *islice(further, len(own))]
+            best = likeliest([one.table for one in tries], [one.classes for one in tries], language)
+            readings.append(own[best - 1].in_line(tries[best].reading) if best else first.reading)
+        return readings
+
+    def _decode(self, lines: list[Frames], language: LanguageScorer, name: str, wants_rivals: bool) -> list[_Decoded]:
         if is_graphemic(name):
             lines = [tuple(folded(frames, self.alphabet) for frames in voters) for voters in lines]
         tables = list(chain(*lines))
         ballots = [_at_peaks(own, beam_search(own, language)) if language.predictors else greedy(own) for own in tables]
         choices = [len(ballot.classes) + 1 for ballot in ballots]
         sureness = np.minimum(0, log_likelihoods(tables, [ballot.classes for ballot in ballots])) / choices
-        readings = []
+        decoded = []
         for start in range(0, len(tables), len(self._voters)):
             own = slice(start, start + len(self._voters))
             reading = self._voted(ballots[own], sureness[own], name)
-            rivals = self._rivals(reading, tables[start], language)
-            readings.append(replace(reading, rivals=tuple(rivals)) if wants_rivals else reading)
-        return readings
+            if wants_rivals:
+                reading = replace(reading, rivals=tuple(self._rivals(reading, tables[start], language)))
+            decoded.append(_Decoded(reading, tables[start], ballots[start].classes))
+        return decoded
 
     def _voted(self, ballots: list[Hypothesis], sureness: Floats, language: str) -> Reading:
         """`sureness` is each ballot's mean log probability for a character."""
