@@ -19,11 +19,12 @@ from ocrd_htrcore.runtime.workers import once_per_process
 from ..catalog import DETECT, HOME, find_detector, find_line_finder
 from ..layout.marking import marks_in
 from ..layout.order import reading_sequence
+from ..segmentation.folds import is_on_facing_page
 from ..segmentation.learned import LearnedLines
 from ..segmentation.posing import set_upright
 from ..segmentation.uprighting import UprightPage
 from ..segmentation.view import Block, FoundLine
-from .classes import NOTES, Detection, Kind, Outlined
+from .classes import NOTES, PEN, Detection, Kind, Outlined
 from .columns import Letters, cut_at_channels, parted_at_gutters
 from .completion import complete_blocks, with_whole_lines, without_running_text
 from .outlines import InkFitter
@@ -79,6 +80,7 @@ class Detector(Annotator):
         pixels, grey, lines = page.picture.pixels, page.picture.grey, page.glance.lines
         candidates = stages.candidates(grey)
         found = stages.detect(pixels, self.threshold or stages.threshold, candidates)
+        found = [item for item in found if item.kind not in PEN or not is_on_facing_page(item.box, grey)]
         fitter = InkFitter(grey)
         letters = Letters.of(*fitter.strokes(), page.glance.size)
         pieces = cut_at_channels(lines, letters)

@@ -28,6 +28,8 @@ class FoldSettings:
     pull: float = 0.35  # by so much an edge at the end of `reach` counts less than one in the middle
     min_blank_fold: float = 2.5  # script sizes between two pages where no fold shows; columns stand closer
     overhang: float = 0.6  # script sizes at each end of a line's box that may lie across a fold
+    max_strip: float = 0.07  # share of the width; what shows beyond a fold so near the side is no margin of this page
+    min_strip_edge: float = 0.6  # the strength of that fold
     max_crossing: float = 0.03  # share of the lines that may cross it, where the line finder ran on
 
 
@@ -64,6 +66,20 @@ def panel_boxes(grey: Pixels, lines: Sequence[Points], size: float, is_whole: bo
         first[axis + 2] = second[axis] = box[axis] + place
         pending += [second, first]
     return panels
+
+
+def is_on_facing_page(box: Points, grey: Pixels) -> bool:
+    """Whether a box lies in a narrow strip at the side of the scan, beyond the fold."""
+    width = grey.shape[1]
+    strip, middle = int(FOLD.max_strip * width), (box[0] + box[2]) / 2
+    is_left = middle < width / 2
+    depth = min(middle, width - middle)
+    if not 0 < 2 * depth <= strip:
+        return False
+    side = grey[:, :strip] if is_left else grey[:, : -strip - 1 : -1]
+    edges = _Part(side, np.zeros((0, 4))).edges(columns := int(FOLD.max_strip * FOLD.sample_length), 2)
+    inward = max(2, int(1.5 * depth / strip * columns))  # a box may reach a little over the fold
+    return bool(edges[inward:].max() > FOLD.min_strip_edge)
 
 
 @dataclass(frozen=True)

@@ -54,9 +54,12 @@ class _Stages:
     network: PageNetwork
     inspector: InspectorNets | None = None
     calibration: Calibration | None = None
+    stored: StoredModel | None = None  # while no network has changed; its graphs are quicker
 
     def detector(self, device: str) -> DetectorStages:
         chosen = pick_device(device)
+        if self.stored:
+            return DetectorStages.load(self.stored, chosen)
         inspector = self.inspector.inspector(self.calibration or UNCALIBRATED, chosen) if self.inspector else None
         return DetectorStages(self.network.box_finder(chosen), inspector)
 
@@ -79,6 +82,7 @@ def train_detector(
     if stage in (None, BOXES) and has_examples:
         resume = checkpoint_file(output, stages.network, job)
         train_boxes(stages.network, material.pages, material.synthesiser(), replace(plan, name=BOXES), resume)
+        stages.stored = None
     if stage == INSPECTOR or (stage is None and stages.inspector):
         _train_inspector(stages, material, replace(plan, name=INSPECTOR), output, job)
     if stage == CALIBRATION:
@@ -98,6 +102,7 @@ def _train_inspector(stages: _Stages, material: Material, plan: Plan, output: Pa
     synthesiser = Synthesiser(pages, material.hands or drawn_hand(), material.prints)
     resume = checkpoint_file(output, stages.inspector, job)
     train_inspector(stages.inspector, pages, synthesiser, plan, resume, keep_statistics)
+    stages.stored = None
 
 
 def _with_known_layout(pages: Sequence[LabelledPage], detector: DetectorStages) -> list[LabelledPage]:
@@ -115,7 +120,7 @@ def _with_known_layout(pages: Sequence[LabelledPage], detector: DetectorStages) 
 
 def _stored_stages(model: StoredModel | Path) -> _Stages:
     if isinstance(model, StoredModel) and (calibration := calibration_of(model)):
-        return _Stages(load_network(model), InspectorNets.load(model), calibration)
+        return _Stages(load_network(model), InspectorNets.load(model), calibration, model)
     return _Stages(load_network(model))
 
 
