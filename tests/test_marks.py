@@ -121,6 +121,17 @@ def test_underlining_and_a_cross_become_graphic_regions_once(tmp_path, underline
         assert notes_of(page) == [] and len(list(page.iter("{*}RegionRefIndexed"))) == 1
 
 
+def test_a_stroke_that_runs_on_into_the_margin_is_a_crease(tmp_path, underlined):
+    scan, line, _ = underlined
+    (_, row), (right, _) = line.baseline.astype(int)
+    stroke = scan[row + 2 : row + 15, right - 150 : right - 10]
+    longer = scan.copy()
+    longer[row + 2 : row + 15, right - 10 : right + 130] = stroke[:, ::-1]
+    page = process(make_workspace(tmp_path, longer), Detect, "IMG", "OUT")
+    (cross,) = page.findall(".//{*}GraphicRegion[@type='handwritten-annotation']")
+    assert area(cross).bounds[1] > row + 100
+
+
 def test_the_api_gives_the_marked_words_and_reads_no_mark(underlined):
     scan, line, _ = underlined
     page = Reader().read(scan)

@@ -27,6 +27,7 @@ from ..segmentation.view import Block, FoundLine
 from .classes import NOTES, PEN, Detection, Kind, Outlined
 from .columns import Letters, cut_at_channels, parted_at_gutters
 from .completion import complete_blocks, with_whole_lines, without_running_text
+from .creases import is_crease
 from .outlines import InkFitter
 from .placement import Placed, place, place_show_through
 from .showthrough import without_show_through
@@ -81,6 +82,7 @@ class Detector(Annotator):
         candidates = stages.candidates(grey)
         found = stages.detect(pixels, self.threshold or stages.threshold, candidates)
         found = [item for item in found if item.kind not in PEN or not is_on_facing_page(item.box, grey)]
+        found = [item for item in found if not is_crease(item, lines, page.glance.size)]
         fitter = InkFitter(grey)
         letters = Letters.of(*fitter.strokes(), page.glance.size)
         pieces = cut_at_channels(lines, letters)
