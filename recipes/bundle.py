@@ -43,14 +43,16 @@ ALIASES = {
 }
 LINE_MODELS = {
     "hands": Card(
-        "hands",
+        "drawn",
         "All handwriting, 9th to 21st century: German, Latin, French, English, Italian, Spanish",
         "Medieval languages are transcribed graphemically, as in the CREMMA guidelines: abbreviations stay signs, u "
         "stands for u and v, and i for i and j. The others are diplomatic: spelling, accents and abbreviations as "
         "written. Neither has a long s. Spacing and punctuation follow the sources, which differ.\n\n"
         "Beside transcribed lines, the network has seen lines written in the fonts of `recipes/fonts.tsv` (under the "
-        "OFL, Apache-2.0 or, by Peter Wiegel, CC BY 3.0 DE), lines spliced from real letters, and model-labelled "
-        "lines. It has seen no real medieval German, and of Kurrent after 1800 only about a hundred real lines.",
+        "OFL, Apache-2.0 or, by Peter Wiegel, CC BY 3.0 DE) and in the pen courses of `recipes/ductus.tsv`, lines "
+        "spliced from real letters, and model-labelled lines. Its last training step, below, took a sample of the "
+        "transcribed pages; before it came 12 minutes on an H100, with 108,000 transcribed and 470,000 other lines. "
+        "It has seen no real medieval German, and of Kurrent after 1800 only about a hundred real lines.",
         ALL_GROUPS,
         UNLISTED,
     ),

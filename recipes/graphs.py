@@ -1,4 +1,4 @@
-"""Gives the bundled models their graphs: each network exported for ONNX Runtime, and rounded to 8 bits.
+"""Gives the bundled models the graphs that they lack: each network exported for ONNX Runtime, and rounded to 8 bits.
 
 usage: graphs.py FOLDER...
 
@@ -156,7 +156,7 @@ def some_scans(folder: Path) -> list[Path]:
 
 def main(folders: Sequence[Path]) -> None:
     logging.disable(logging.WARNING)
-    full = [(export, exported(export)) for export in exports()]
+    full = [(export, exported(export)) for export in exports() if not export.model.file(export.role)]
     for export, graph in full:
         store(export, graph)
     inputs = recorded_inputs([scan for folder in folders for scan in some_scans(folder)])

@@ -54,5 +54,5 @@ def add_print_language(folder: Path, work: Path) -> None:
 
 if __name__ == "__main__":
     work = Path(sys.argv[1])
-    add_repertoire(work / "models/hands", work / "texts")
+    add_repertoire(work / "models/drawn", work / "texts")
     add_print_language(work / "models/print", work)

@@ -29,7 +29,7 @@ $(C)/done: | $(INSTALLED)
 $(S)/done: $(C)/done
 	$(RECIPE)/pack.py $(C) $(WORK)/cache $(S) gothic bastarda other-medieval charters cursive kurrent german print incunabula
 	$(RECIPE)/untranscribed.py $(WORK)/sources $(C) $(WORK)/cache $(WORK)/found $(S)
-	for job in '80 kurrent' '56 latin' '32 gothic' '12 type'; do \
+	for job in '80 kurrent' '56 latin' '32 gothic' '12 type' '6 bastarda chancery'; do \
 		$(RECIPE)/render.py $(WORK)/texts $(WORK)/fonts $(S) $$job || exit; done
 	touch $@
 
@@ -38,6 +38,9 @@ $(M)/start/model.json: $(S)/done
 
 $(M)/hands/model.json: $(M)/start/model.json
 	$(RECIPE)/readers.py $(WORK) hands $(call minutes,9.9)
+
+$(M)/drawn/model.json: $(M)/hands/model.json
+	$(RECIPE)/readers.py $(WORK) drawn $(call minutes,0.1)
 
 $(M)/print-start/model.json: $(S)/done
 	$(RECIPE)/readers.py $(WORK) print-start $(call minutes,0.8)
@@ -48,7 +51,7 @@ $(M)/print/model.json: $(M)/print-start/model.json
 $(M)/spotter/model.json: $(S)/done
 	$(RECIPE)/spotter.py $(WORK) 1500
 
-$(WORK)/languages.done: $(M)/hands/model.json $(M)/print/model.json
+$(WORK)/languages.done: $(M)/drawn/model.json $(M)/print/model.json
 	$(RECIPE)/languages.py $(WORK)
 	touch $@
 

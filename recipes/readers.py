@@ -4,6 +4,7 @@ usage: readers.py WORK STAGE MINUTES
 
 start        the large network from random weights, on real and rendered lines
 hands        goes on from there, with short pieces, spliced lines and lines that it labels itself
+drawn        goes on gently, with the German scripts of ductus.py, and keeps half of the change
 print-start  the compact network from random weights, on real and rendered print
 print        goes on from there, with short pieces
 """
@@ -32,14 +33,15 @@ from ocrd_htrcore.runtime.console import say
 from ocrd_htrcore.runtime.devices import pick_device
 from ocrd_htrcore.runtime.hardware import core_count
 from ocrd_htrcore.text.normalization import NORMALIZATIONS
+from ocrd_htrcore.text.scores import error_rate
 from ocrd_htrcore.training.loop import Plan
 from ocrd_htrmix.catalog.architectures import load_model, trainable_copy, untrained_model
 from ocrd_htrmix.decoding.alphabet import decompose
 from ocrd_htrmix.engines.model import Model
 from ocrd_htrmix.synthesis.splicing import ReadLine, TypeCase, short_pieces
-from ocrd_htrmix.training.ctc import sample_glyphs
+from ocrd_htrmix.training.ctc import read_greedily, sample_glyphs
 from ocrd_htrmix.training.recipe import STEP_COLUMNS
-from ocrd_htrmix.training.stage import Stage, train_stage
+from ocrd_htrmix.training.stage import Stage, go_halfway_back, train_stage
 
 Groups = dict[str, list[Sample]]
 
@@ -56,6 +58,8 @@ SHARES = {
     | {"pieces": 22, "spliced-kurrent": 6, "spliced-plates": 4, "spliced-bastarda": 6, "spliced-cursive": 6},
     "print-start": {"print": 80, "rendered-type": 15},
     "print": {"print": 80, "rendered-type": 12, "pieces": 15},
+    "drawn": {"gothic": 10, "bastarda": 12, "other-medieval": 6, "cursive": 19, "kurrent": 10}
+    | {"rendered-bastarda": 18, "rendered-chancery": 18, "rendered-latin": 5, "rendered-kurrent": 2},
 }
 # The groups whose letters are joined anew, the languages that they then write, and how many lines.
 SPLICED = {
@@ -74,7 +78,7 @@ LENDERS |= {"spliced-bastarda": "rendered-gothic", "spliced-cursive": "rendered-
 BOOK_BALANCE = 0.35  # a line of a book with n lines comes up in proportion to n to the minus this
 RAREST = 12  # a line with a character that occurs less often is left out
 LINES_A_CASE = 80
-RATES = {"start": 0.003, "hands": 0.002, "print-start": 0.004, "print": 0.002}
+RATES = {"start": 0.003, "hands": 0.002, "print-start": 0.004, "print": 0.002, "drawn": 0.0003}
 
 
 def load(shards: Path, names: Sequence[str]) -> Groups:
@@ -174,7 +178,7 @@ def main(work: Path, stage: str, minutes: float) -> None:
     gc.disable()  # millions of small objects, and no cycles
     is_print = stage.startswith("print")
     normalization, shares = NORMALIZATIONS["print" if is_print else "graphemic"], SHARES[stage]
-    base = {"hands": "start", "print": "print-start"}.get(stage)
+    base = {"hands": "start", "drawn": "hands", "print": "print-start"}.get(stage)
     model = untrained_model("compact" if is_print else "large", normalization)
     model = load_model(read_model(work / "models" / base)) if base else model
     groups, validation = load(work / "shards", list(shares)), []
@@ -182,7 +186,7 @@ def main(work: Path, stage: str, minutes: float) -> None:
         model.networks[0].to(pick_device(), memory_format=torch.channels_last)
     for name in filter(shares.__contains__, LABELLED):
         groups[name] = label(model, work / "shards", name.removeprefix("labelled-"))
-    if not is_print:
+    if not is_print and "print" in groups:
         groups["print"] = [replace(line, text=normalization(line.text)) for line in groups["print"]]
     groups = without_rare_characters(groups)
     for name in filter(REAL.__contains__, groups):
@@ -199,7 +203,14 @@ def main(work: Path, stage: str, minutes: float) -> None:
     plan = Plan(stage, 10**6, RATES[stage], checks=6, patience=9, seed=list(SHARES).index(stage), seconds=60 * minutes)
     output, columns = work / "models" / stage, STEP_COLUMNS[pick_device()]
     chances = chances_of(groups, shares)
-    error = train_stage(model.networks[0], model.alphabet, lines, validation, Stage(plan, 0, columns), output, chances)
+    # No held-back book is German, so those cannot choose the weights that are to learn it.
+    judges = [] if stage == "drawn" else validation
+    train_stage(model.networks[0], model.alphabet, lines, judges, Stage(plan, 0, columns), output, chances)
+    if stage == "drawn":
+        go_halfway_back(model.networks[0], load_model(read_model(work / "models/hands")).networks[0])
+    readings = read_greedily(model.networks[0].to(pick_device()), model.alphabet, validation)
+    error = error_rate([line.text for line in validation], readings)
+    model.networks[0].cpu()
     real = [line for name in groups if name in REAL for line in groups[name]]
     model.training = {
         "transcribed_lines": len(real),

@@ -14,6 +14,7 @@ from string import ascii_letters, digits
 
 import cv2
 import numpy as np
+from ductus import Ductus
 from PIL import Image, ImageDraw, ImageFont
 
 from ocrd_htrcore.geometry.boxes import box_outline
@@ -27,6 +28,7 @@ from ocrd_htrmix.synthesis.typeface import Typeface
 
 LINES_A_SHARD = 1000
 LINES_A_SCRIBE = 4
+DRAWN_FACES = 12  # in a shard of a script that is drawn
 # The Kurrent fonts keep ligatures in the places of accented letters.
 KURRENT_REPERTOIRE = f"{ascii_letters}{digits}ſßäöüÄÖÜ.,;:!?-()"
 
@@ -38,6 +40,7 @@ class Script:
     broad_nibs: float = 0
     long_s: float = 0  # the share of lines that have it
     reach: float = 1
+    lender: str = ""  # of a script that is drawn: the one whose fonts have its other characters
 
 
 SCRIPTS = {
@@ -47,6 +50,8 @@ SCRIPTS = {
     ),
     "gothic": Script({"de-medieval": 0.75, "la": 0.15, "de-early": 0.1}, (-0.1, 0.3), 0.9, 1, 1.4),
     "type": Script({"de": 0.35, "en": 0.2, "fr": 0.1, "la": 0.1, "it": 0.1, "es": 0.15}),
+    "bastarda": Script({"de-medieval": 0.85, "la-medieval": 0.15}, (-0.1, 0.3), 1, 1, lender="gothic"),
+    "chancery": Script({"de": 1}, (0.4, 1.4), 0.05, 1, lender="kurrent"),
 }
 
 
@@ -96,7 +101,11 @@ def typeset(text: str, font: Path, random: np.random.Generator) -> np.ndarray:
 def rendered(texts: Path, fonts: Path, name: str, seed: int, count: int) -> list[Sample]:
     script, faces, samples = SCRIPTS[name], typefaces(fonts, name), []
     random = np.random.default_rng([seed, list(SCRIPTS).index(name)])
-    school = School(faces, typefaces(fonts, "latin"), script.slants, script.broad_nibs, script.reach)
+    spares = typefaces(fonts, "latin")
+    if script.lender:
+        faces = [Ductus(name, seed * DRAWN_FACES + k) for k in range(DRAWN_FACES)]
+        spares = typefaces(fonts, script.lender)
+    school = School(faces, spares, script.slants, script.broad_nibs, script.reach)
     while len(samples) < count:
         scribe = Scribe(school, random)
         language = str(random.choice(list(script.languages), p=list(script.languages.values())))

@@ -1,5 +1,6 @@
 import csv
 import json
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -15,6 +16,8 @@ from ocrd_htrcore.geometry.outlines import transform
 from ocrd_marginalia.api import Reader
 from ocrd_marginalia.book.book import Book
 from ocrd_marginalia.cli import main as marginalia
+from ocrd_marginalia.detection.classes import Detection, Kind
+from ocrd_marginalia.detection.stages import DetectorStages
 from ocrd_marginalia.layout.marking import is_beside, is_underlined
 from ocrd_marginalia.processors.detect import Detect
 from ocrd_marginalia.synthesis.pen import draw
@@ -121,15 +124,15 @@ def test_underlining_and_a_cross_become_graphic_regions_once(tmp_path, underline
         assert notes_of(page) == [] and len(list(page.iter("{*}RegionRefIndexed"))) == 1
 
 
-def test_a_stroke_that_runs_on_into_the_margin_is_a_crease(tmp_path, underlined):
-    scan, line, _ = underlined
-    (_, row), (right, _) = line.baseline.astype(int)
-    stroke = scan[row + 2 : row + 15, right - 150 : right - 10]
-    longer = scan.copy()
-    longer[row + 2 : row + 15, right - 10 : right + 130] = stroke[:, ::-1]
-    page = process(make_workspace(tmp_path, longer), Detect, "IMG", "OUT")
-    (cross,) = page.findall(".//{*}GraphicRegion[@type='handwritten-annotation']")
-    assert area(cross).bounds[1] > row + 100
+def test_a_stroke_that_runs_on_into_the_margin_is_a_crease(tmp_path, monkeypatch):
+    underline, stroke_in_the_margin = (300, 345, 800, 360), (950, 800, 1150, 815)
+    creases = (500, 600, 1050, 615), (20, 1020, 400, 1035)
+    marks = [Detection(Kind.MARK, np.array(box, float)) for box in (underline, stroke_in_the_margin, *creases)]
+    marks = [replace(mark, outline=box_outline(*mark.box)) for mark in marks]
+    monkeypatch.setattr(DetectorStages, "detect", lambda *_: marks)
+    page = process(make_workspace(tmp_path, sample_page(2).grey), Detect, "IMG", "OUT")
+    kept = [area(mark).bounds for mark in page.iter("{*}GraphicRegion")]
+    assert np.allclose(sorted(kept), [underline, stroke_in_the_margin], atol=6)
 
 
 def test_the_api_gives_the_marked_words_and_reads_no_mark(underlined):

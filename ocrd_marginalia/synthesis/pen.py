@@ -81,7 +81,7 @@ def write(text: str, x_height: int, random: np.random.Generator) -> Pixels:
     unit = x_height * _FINE / 10
     canvas = np.zeros((int(32 * unit), int((left + 4) * unit)), np.uint8)
     for stroke in strokes:
-        x, y = _rounded(stroke).T
+        x, y = rounded(stroke).T
         course = np.column_stack([x + _SLANT * y, 25 - y]) * unit
         cv2.polylines(canvas, [course.astype(np.int32)], False, (255,), round(1.1 * unit))
     pressure = cv2.resize(random.uniform(0.6, 1, (3, 25)), canvas.shape[::-1])
@@ -120,7 +120,7 @@ def draw(strokes: list[Points], width: float, random: np.random.Generator) -> tu
     origin = np.floor(np.vstack(strokes).min(0) - width - 2)
     size = np.ceil(np.vstack(strokes).max(0) + width + 2 - origin).astype(int)
     canvas = np.zeros(2 * size[::-1], np.uint8)
-    courses = [(_rounded(stroke) - origin) * 2 for stroke in strokes]
+    courses = [(rounded(stroke) - origin) * 2 for stroke in strokes]
     # A broad nib is a round one that is dragged sideways.
     edge = random.uniform(0, 0.8) * width * np.array([0.8, -0.6])
     thickness = max(1, round(2 * (width - float(np.abs(edge).max()))))
@@ -132,7 +132,7 @@ def draw(strokes: list[Points], width: float, random: np.random.Generator) -> tu
     return cv2.GaussianBlur((ink * cv2.resize(pressure, size)).astype(np.uint8), (0, 0), 0.6), origin
 
 
-def _rounded(points: Points) -> Points:
+def rounded(points: Points) -> Points:
     """Chaikin's corner cutting."""
     for _ in range(3):
         cut = np.stack([0.75 * points[:-1] + 0.25 * points[1:], 0.25 * points[:-1] + 0.75 * points[1:]], 1)
