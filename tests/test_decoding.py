@@ -179,7 +179,7 @@ def test_each_passage_gets_its_language_and_the_page_decides_for_a_scrap():
 def test_a_note_is_not_taken_to_be_older_than_its_page():
     samples = SAMPLES | {"la-medieval": ["ĩ pͥncipio erat uerbũ ⁊ uerbũ erat apd̃ deũ"]}
     identifier, among = LanguageIdentifier.from_texts(samples), list(samples)
-    assert identifier.identify([["uerbũ"]], among, SAMPLES["de"]) != ["la-medieval"]
+    assert identifier.identify([samples["la-medieval"]], among, SAMPLES["de"]) == ["la"]
     assert identifier.identify([["uerbũ"], SAMPLES["de"]], among) == ["la-medieval", "de"]
     assert identifier.identify([["uerbũ"]], among, samples["la-medieval"]) == ["la-medieval"]
 

@@ -24,7 +24,6 @@ _STEPS_A_NAT = 16  # costs are stored as bytes
 _NOISE = 0.15  # the share of a reading's trigrams that errors are taken to have garbled
 _WEIGHT_OF_PAGE = 25  # the page counts as this many characters of a passage, and so decides for a word or two
 _GREATEST_LEAD = 0.3  # of the page's language, in nats a character; a Latin note may stand beside German text
-_ANACHRONISM = 10  # nats against a medieval language for a note, if the text that it annotates is later
 
 
 def is_graphemic(language: str) -> bool:
@@ -79,9 +78,10 @@ class LanguageIdentifier:
         costs = np.array([[self.costs[name][some].sum() for name in among] for some in grams]) / _STEPS_A_NAT
         page = costs.sum(0) / max(1, sum(map(len, grams)))
         behind = np.minimum(page - page.min(), _GREATEST_LEAD)
-        is_later = bool(beside) and not is_graphemic(among[costs[-1].argmin()])
-        too_early = np.array([is_later and is_graphemic(name) for name in among])
-        return [among[k] for k in (costs[:-1] + _WEIGHT_OF_PAGE * behind + _ANACHRONISM * too_early).argmin(1)]
+        totals = costs[:-1] + _WEIGHT_OF_PAGE * behind
+        if beside and not is_graphemic(among[costs[-1].argmin()]):  # a note is no older than the text that it annotates
+            totals[:, list(map(is_graphemic, among))] = np.inf
+        return [among[k] for k in totals.argmin(1)]
 
 
 def _trigrams(lines: Sequence[str]) -> Floats:
