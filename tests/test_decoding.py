@@ -181,6 +181,7 @@ def test_a_note_is_not_taken_to_be_older_than_its_page():
     identifier, among = LanguageIdentifier.from_texts(samples), list(samples)
     assert identifier.identify([samples["la-medieval"]], among, SAMPLES["de"]) == ["la"]
     assert identifier.identify([["uerbũ"], SAMPLES["de"]], among) == ["la-medieval", "de"]
+    assert identifier.identify([samples["la-medieval"]], among, ["die"]) == ["la-medieval"]
     assert identifier.identify([["uerbũ"]], among, samples["la-medieval"]) == ["la-medieval"]
 
 

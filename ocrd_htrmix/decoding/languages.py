@@ -24,6 +24,7 @@ _STEPS_A_NAT = 16  # costs are stored as bytes
 _NOISE = 0.15  # the share of a reading's trigrams that errors are taken to have garbled
 _WEIGHT_OF_PAGE = 25  # the page counts as this many characters of a passage, and so decides for a word or two
 _GREATEST_LEAD = 0.3  # of the page's language, in nats a character; a Latin note may stand beside German text
+_SURELY_LATER = 20  # nats by which a text must lead all medieval languages; a page number or a title tells nothing
 
 
 def is_graphemic(language: str) -> bool:
@@ -79,8 +80,9 @@ class LanguageIdentifier:
         page = costs.sum(0) / max(1, sum(map(len, grams)))
         behind = np.minimum(page - page.min(), _GREATEST_LEAD)
         totals = costs[:-1] + _WEIGHT_OF_PAGE * behind
-        if beside and not is_graphemic(among[costs[-1].argmin()]):  # a note is no older than the text that it annotates
-            totals[:, list(map(is_graphemic, among))] = np.inf
+        medieval = list(map(is_graphemic, among))
+        if (costs[-1, medieval] > costs[-1].min() + _SURELY_LATER).all():  # a note is no older than its page
+            totals[:, medieval] = np.inf
         return [among[k] for k in totals.argmin(1)]
 
 
