@@ -176,11 +176,12 @@ def test_a_gloss_between_the_lines_is_a_note_of_its_own(tmp_path):
 
 @pytest.mark.parametrize("is_left", [False, True])
 @pytest.mark.parametrize(("fold", "notes"), [(60, 2), (222, 3)])
-def test_what_shows_of_the_facing_page_is_no_note_but_a_trimmed_one_is(sample, is_left, fold, notes):
+def test_what_shows_of_the_facing_page_is_no_note_but_a_trimmed_one_is(tmp_path, sample, is_left, fold, notes):
     strip = sample.grey[:, 1010:1085] if is_left else sample.grey[:, 945:1020]
     strip = np.vstack([strip[:800], strip[:300], strip[:300], strip[:300]])  # with the first note only
     parts = [sample.grey, np.full((len(strip), 6), fold, np.uint8), strip]
-    assert len(Reader().read(np.hstack(parts[::-1] if is_left else parts)).notes) == notes
+    make_workspace(tmp_path, np.hstack(parts[::-1] if is_left else parts))
+    assert len(notes_of(process(tmp_path, Detect, "IMG", "OUT"))) == notes
 
 
 def test_a_leaf_that_only_shows_its_other_side_has_no_text_but_a_pale_page_has(tmp_path, sample):

@@ -41,7 +41,8 @@ def read_pages(
                 lambda _, cause: reasons.append(f"unusable, {cause}"),
             )
             cuts += [cut for _, lines in regions for cut in lines]
-        readings = engine.read([Passage([image.ink for _, image in cuts])])[0][1] if cuts else []
+        passage = Passage([image.ink for _, image in cuts], wants_views=False)  # a first reading is guide enough
+        readings = engine.read([passage])[0][1] if cuts else []
         return [keep(line, reading) for (line, _), reading in zip(cuts, readings, strict=True)], reasons
 
     pages, skipped = [], Counter[str]()
