@@ -25,6 +25,7 @@ from ocrd_marginalia.detection.penmap import CELL, Spot
 from ocrd_marginalia.detection.stages import DetectorStages, settle_inspected
 from ocrd_marginalia.processors.detect import Detect
 from ocrd_marginalia.processors.segment import Segment
+from ocrd_marginalia.segmentation.folds import is_on_facing_page
 from ocrd_marginalia.synthesis.canvas import Canvas
 from ocrd_marginalia.synthesis.ink import InkBank
 from ocrd_marginalia.synthesis.pages import LabelledPage, Synthesiser, packed
@@ -182,6 +183,12 @@ def test_what_shows_of_the_facing_page_is_no_note_but_a_trimmed_one_is(tmp_path,
     parts = [sample.grey, np.full((len(strip), 6), fold, np.uint8), strip]
     make_workspace(tmp_path, np.hstack(parts[::-1] if is_left else parts))
     assert len(notes_of(process(tmp_path, Detect, "IMG", "OUT"))) == notes
+
+
+def test_the_edge_of_closely_cropped_text_is_no_fold():
+    grey, lines = np.full((1400, 1000), 220, np.uint8), [np.array([50, y, 950, y + 40.0]) for y in range(0, 1400, 40)]
+    grey[:, 50:950] = 150
+    assert not is_on_facing_page(np.array([5, 300, 35, 330.0]), grey, lines)
 
 
 def test_a_leaf_that_only_shows_its_other_side_has_no_text_but_a_pale_page_has(tmp_path, sample):

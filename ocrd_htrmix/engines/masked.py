@@ -70,5 +70,6 @@ class MaskedCorrector:
         last_layer = self._model.get_output_embeddings()
         with autocast(device), last_layer.register_forward_pre_hook(lambda _, states: states[0][rows, places][:, None]):
             logits = self._model(masked.to(device), encoded["attention_mask"][owners].to(device)).logits
-        scores = logits[:, 0].float().log_softmax(1).cpu()[rows, tokens[rows, places]]
+        logits = logits[rows, places] if logits.shape[1] > 1 else logits[:, 0]  # MobileBERT takes only its weights
+        scores = logits.float().log_softmax(1).cpu()[rows, tokens[rows, places]]
         return np.bincount(owners.numpy(), scores.numpy(), len(spellings))

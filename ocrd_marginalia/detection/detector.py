@@ -81,7 +81,7 @@ class Detector(Annotator):
         pixels, grey, lines = page.picture.pixels, page.picture.grey, page.glance.lines
         candidates = stages.candidates(grey)
         found = stages.detect(pixels, self.threshold or stages.threshold, candidates)
-        found = [item for item in found if item.kind not in PEN or not is_on_facing_page(item.box, grey)]
+        found = [item for item in found if item.kind not in PEN or not is_on_facing_page(item.box, grey, lines)]
         found = [item for item in found if not is_crease(item, lines, page.glance.size)]
         fitter = InkFitter(grey)
         letters = Letters.of(*fitter.strokes(), page.glance.size)

@@ -68,18 +68,16 @@ def panel_boxes(grey: Pixels, lines: Sequence[Points], size: float, is_whole: bo
     return panels
 
 
-def is_on_facing_page(box: Points, grey: Pixels) -> bool:
+def is_on_facing_page(box: Points, grey: Pixels, lines: Sequence[Points]) -> bool:
     """Whether a box lies in a narrow strip at the side of the scan, beyond the fold."""
-    width = grey.shape[1]
-    strip, middle = int(FOLD.max_strip * width), (box[0] + box[2]) / 2
-    is_left = middle < width / 2
-    depth = min(middle, width - middle)
-    if not 0 < 2 * depth <= strip:
+    middle = (box[0] + box[2]) / 2 / grey.shape[1]
+    depth = min(middle, 1 - middle)
+    if not 0 < 2 * depth <= FOLD.max_strip:
         return False
-    side = grey[:, :strip] if is_left else grey[:, : -strip - 1 : -1]
-    edges = _Part(side, np.zeros((0, 4))).edges(columns := int(FOLD.max_strip * FOLD.sample_length), 2)
-    inward = max(2, int(1.5 * depth / strip * columns))  # a box may reach a little over the fold
-    return bool(edges[inward:].max() > FOLD.min_strip_edge)
+    edges = _Part(grey, np.reshape(lines, (-1, 4))).edges(FOLD.sample_length, 2)[:: 1 if middle < 0.5 else -1]
+    # A box may reach a little over the fold.
+    start, end = (int(share * FOLD.sample_length) for share in (1.5 * depth, FOLD.max_strip))
+    return bool(edges[max(2, start) : end].max() > FOLD.min_strip_edge)
 
 
 @dataclass(frozen=True)
