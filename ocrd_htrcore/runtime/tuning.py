@@ -23,9 +23,15 @@ def tune_process() -> None:
     os.environ["OMP_NUM_THREADS"] = str(core_count())  # torch knows nothing of a container's limit
     # Importing torch, and each page, makes many small objects and few cycles.
     gc.set_threshold(20_000)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_collection)
     _keep_freed_memory()
     Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # by default Pillow warns at half of our own limit
+
+
+def _skip_last_collection() -> None:
+    """Triton, which torch imports for training, would report all that is left as leaked."""
+    if "triton" not in sys.modules:
+        gc.freeze()
 
 
 def _keep_freed_memory() -> None:
