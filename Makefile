@@ -1,4 +1,6 @@
 PYTHON ?= python3
+CALAMARI_PYTHON ?= python3.11
+KRAKEN_PYTHON ?= python3.13
 SHARED ?= ../shared
 export SHARED
 
@@ -6,7 +8,8 @@ export SHARED
 ENV := $(or $(VIRTUAL_ENV),$(CONDA_PREFIX),$(CURDIR)/.venv)
 BIN := $(ENV)/bin
 export PATH := $(BIN):$(PATH)
-PIP := $(BIN)/python -m pip
+# Installs into the environment $(1). .ci/run puts uv in its place, which is quicker.
+INSTALL = $(1)/bin/python -m pip install
 INSTALLED := $(ENV)/.ocrd_marginalia-$(firstword $(shell pwd | cksum))
 
 FRONT_END := ocrd_marginalia/web/site ocrd_marginalia/editing/site ocrd_marginalia/survey/site
@@ -25,11 +28,11 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(ENV)
 
 $(INSTALLED): pyproject.toml ocrd-tool.json | $(BIN)/python
-	$(PIP) install -e .
+	$(call INSTALL,$(ENV)) -e .
 	touch $@
 
 $(INSTALLED)-test: $(INSTALLED)
-	$(PIP) install -e '.[test]'
+	$(call INSTALL,$(ENV)) -e '.[test]'
 	touch $@
 
 deps-ubuntu: ## Install the system packages (as root)
@@ -40,7 +43,7 @@ deps: install ## The same as install
 deps-test: $(INSTALLED)-test ## Install in editable mode, with the test tools
 
 install: | $(BIN)/python ## Install
-	$(PIP) install .
+	$(call INSTALL,$(ENV)) .
 
 install-dev: $(INSTALLED) ## Install in editable mode
 
@@ -57,31 +60,22 @@ demo: install-dev ## Draw sample pages and read them into demo/
 test: deps-test ## Run the tests
 	GOMP_SPINCOUNT=1000 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
-# Makes build/$(1), an environment with the extra $(1), and $(2) if given, that borrows all else from the main one.
-define borrowing_environment
-$(BIN)/python -m venv build/$(1)
-$(BIN)/python -c 'import site; print(f"import site; site.addsitedir({site.getsitepackages()[0]!r})")' \
-	> "$$(build/$(1)/bin/python -c 'import site; print(site.getsitepackages()[0])')/main.pth"
-build/$(1)/bin/pip install -q -e '.[$(1)]' $(if $(2),-e '.[$(2)]')
-endef
-
-# The extra holds NumPy below 2, so it stays out of the main environment.
-test-calamari: deps-test ## Compare with real Calamari; needs Python 3.11 or lower
-	$(call borrowing_environment,calamari)
+# Calamari and kraken run on older Pythons only, and pin other packages, so each gets an environment of its own.
+test-calamari: ## Compare with real Calamari, in CALAMARI_PYTHON
+	$(CALAMARI_PYTHON) -m venv build/calamari
+	$(call INSTALL,build/calamari) -q -e '.[calamari]' hypothesis pytest
 	build/calamari/bin/python -c 'import calamari_ocr'
 	build/calamari/bin/python -m pytest tests/test_calamari.py
 
-# kraken pins torch, click and safetensors, so it gets an environment of its own too. It imports transformers where
-# that is installed, so trocr brings a release that fits the pins. pytest would look for the plugins of borrowed packages
-# in the older releases that replace them.
-test-kraken: deps-test ## Compare with real kraken; needs Python 3.13 or lower
-	$(call borrowing_environment,kraken,trocr)
+test-kraken: ## Compare with real kraken, in KRAKEN_PYTHON
+	$(KRAKEN_PYTHON) -m venv build/kraken
+	$(call INSTALL,build/kraken) -q -e '.[kraken,trocr]' hypothesis pytest
 	build/kraken/bin/python -c 'import kraken'
-	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 build/kraken/bin/python -m pytest tests/test_kraken.py
+	build/kraken/bin/python -m pytest tests/test_kraken.py
 
 test-neighbours: deps-test ## Test between Tesseract, page-to-alto and dinglehopper; needs tesseract-ocr-fra
 	$(PYTHON) -m venv build/neighbours
-	build/neighbours/bin/pip install -q ocrd_tesserocr ocrd-page-to-alto dinglehopper
+	$(call INSTALL,build/neighbours) -q ocrd_tesserocr ocrd-page-to-alto dinglehopper
 	NEIGHBOURS=$(CURDIR)/build/neighbours/bin TESSDATA_PREFIX=$(TESSDATA_PREFIX) \
 		$(BIN)/python -m pytest tests/test_neighbours.py
 
@@ -89,9 +83,9 @@ test-network: install-dev ## Run a workflow on a Processing Server and kill a wo
 	$(BIN)/python deployment/check_network.py
 
 $(ESLINT):
-	npm install --silent --no-audit --no-fund --prefix build/eslint eslint@9.39.5 prettier@3.10.3
+	npm install --silent --no-audit --no-fund --prefix build/eslint eslint@10.17.0 @eslint/js@10.0.1 globals@17.16.0 prettier@3.10.3
 
-lint-front-end: $(ESLINT) ## Run ESLint and Prettier; needs Node.js 18 and npm
+lint-front-end: $(ESLINT) ## Run ESLint and Prettier; needs Node.js 26 and npm
 	$(ESLINT) $(FRONT_END)
 	$(dir $(ESLINT))prettier --print-width 120 --check eslint.config.mjs $(foreach site,$(FRONT_END),'$(site)/*.{js,css}')
 

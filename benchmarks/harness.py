@@ -5,11 +5,11 @@ import json
 import os
 import re
 import resource
-import select
 import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -50,16 +50,14 @@ def run(*command: object, cwd: Path | None = None, cores: int | None = None, **v
             env=os.environ | variables,
             preexec_fn=lambda: os.sched_setaffinity(0, allowed),
         )
-        ending = os.pidfd_open(process.pid)
-        while process.returncode is None:
+        (waiter := threading.Thread(target=process.wait)).start()  # a wait with a time limit would only poll
+        while waiter.is_alive():
             with suppress(psutil.Error, OSError, IndexError):
                 family = process.pid, *(child.pid for child in psutil.Process(process.pid).children(recursive=True))
                 states = [Path(f"/proc/{pid}/status").read_text() for pid in family]
                 peaks, present = ([int(s.split(key)[1].split()[0]) for s in states] for key in ("VmHWM:", "VmRSS:"))
                 largest, total = max(largest, *peaks), max(total, sum(present))
-            select.select([ending], [], [], 0.1)
-            process.poll()
-        os.close(ending)
+            waiter.join(0.1)
         wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
         output.seek(0)
         log.seek(0)

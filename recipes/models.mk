@@ -20,7 +20,7 @@ graphs: $(C)/done $(WORK)/notes-corpus/done ## Export the bundled models for ONN
 	$(RECIPE)/graphs.py $(addprefix $(C)/,gothic bastarda cursive german print incunabula) $(WORK)/notes-corpus/training/*
 
 $(C)/done: | $(INSTALLED)
-	$(PIP) install -e '.[train]'
+	$(call INSTALL,$(ENV)) -e '.[train]'
 	$(RECIPE)/corpus.py $(WORK)/sources $(C)
 	$(RECIPE)/fonts.py $(WORK)/fonts
 	$(RECIPE)/texts.py $(WORK)/sources $(C) $(WORK)/texts

@@ -12,7 +12,7 @@ detector: $(M)/notes-calibrated/model.json ## Retrain and bundle the detector
 	$(BIN)/python recipes/notes_bundle.py $(<D)
 
 $(N)/done: | $(INSTALLED)
-	$(PIP) install -e '.[train]'
+	$(call INSTALL,$(ENV)) -e '.[train]'
 	$(BIN)/python recipes/notes_corpus.py $(WORK)/sources $(N)
 	touch $@
 
