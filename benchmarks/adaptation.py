@@ -1,8 +1,9 @@
 """The experiment of Reul et al. 2022: fine-tunes on the first training pages of a manuscript and scores its eval pages.
 
-usage: adaptation.py [unaided] [with_the_rest] [two_pages] [curve] [starts] [suggestions] [plot] [--keep DIR]
+usage: adaptation.py [unaided] [several_hands] [long_book] [with_the_rest] [two_pages] [curve] [starts] [suggestions]
+                     [--keep DIR]
 
-With --keep, a model that is there already is not trained again. `plot` needs matplotlib.
+With --keep, a model that is there already is not trained again.
 MANUSCRIPTS narrows `unaided` and `with_the_rest` to some names, and TRANSCRIBED sets the latter's pages.
 """
 
@@ -10,7 +11,7 @@ import json
 import os
 import random
 import shutil
-from itertools import accumulate
+from itertools import accumulate, cycle
 from pathlib import Path
 from statistics import mean
 
@@ -76,6 +77,28 @@ def unaided(root: Path) -> None:
     report("unaided", {"share of errors gone": mean(gains), "least": min(gains)})
 
 
+def several_hands(root: Path, names: tuple[str, ...] = ("leipzig-ub-758", "genlis-journal", "hennig-diary")) -> None:
+    """One book that is bound together from three scripts and languages."""
+    book, model = workspace(root / "several", list(map(folder_of, names))), root / "several.model"
+    report("several hands", {"seconds": run("htrmix", "finetune", book, "-I", "LINES", "-o", model).wall})
+    for name in names:
+        process(test := eval_pages(root, name), "htrmix-recognize", "LINES", "SEVERAL", model=str(model))
+        after = score("text", test / "GT", test / "SEVERAL")["cer"]
+        report(f"{name}, among several hands", {"before": adapted(root, name, 0), "after": after})
+
+
+def long_book(root: Path, pages: int = 2000) -> None:
+    """The pages of the densest manuscript, repeated."""
+    source, folder = workspace(root / "bnf-fr-412-all", [folder_of("bnf-fr-412")]), root / "long"
+    shutil.rmtree(folder, ignore_errors=True)
+    (folder / "pages").mkdir(parents=True)
+    (folder / "IMG").symlink_to(source / "IMG")
+    for number, file in zip(range(pages), cycle(sorted(source.glob("LINES/*.xml"))), strict=False):
+        shutil.copyfile(file, folder / f"pages/{number:04}.xml")
+    timing = run("htrmix", "finetune", folder / "pages", "-o", folder / "model")
+    report(f"{pages} pages, unaided", {"seconds": timing.wall, "MB": timing.largest})
+
+
 def with_the_rest(root: Path) -> None:
     """Two transcribed pages, or as many as TRANSCRIBED says, and the lines of all pages without their text."""
     count = int(os.environ.get("TRANSCRIBED", 2))
@@ -136,20 +159,5 @@ def transcribed(pool: Path, group: str, chosen: set[tuple[str, str]]) -> Path:
     return pool / group
 
 
-def plot(root: Path) -> None:
-    from matplotlib.figure import Figure
-
-    axes = (figure := Figure((7, 4), layout="constrained")).subplots()
-    for name in MEDIEVAL + CURSIVE:
-        rates = [100 * adapted(root, name, count) for count in counts_for(name)]
-        axes.plot(rates, "o-" if name in MEDIEVAL else "s--", label=name)
-    axes.set(xlabel="Corrected pages", ylabel="Character error rate in %", yscale="log")
-    axes.set_xticks(range(len(COUNTS)), COUNTS)
-    axes.set_yticks(ticks := [1, 2, 3, 5, 10, 20], ticks)
-    axes.grid(alpha=0.3)
-    axes.legend()
-    figure.savefig(Path(__file__).parent.parent / "docs/adaptation.png")
-
-
 if __name__ == "__main__":
-    main(__doc__, two_pages, curve, starts, suggestions, plot, optional=(unaided, with_the_rest))
+    main(__doc__, two_pages, curve, starts, suggestions, optional=(unaided, several_hands, long_book, with_the_rest))

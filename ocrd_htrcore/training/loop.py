@@ -4,7 +4,7 @@ import copy
 import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from time import monotonic
 
@@ -48,6 +48,10 @@ class Plan:
     def parts(self) -> int:
         """The part batches in a step."""
         return CPU_PARTS if pick_device(self.device) == "cpu" else 1
+
+    def share(self, share: float, name: str) -> "Plan":
+        """So much of the steps and of the time."""
+        return replace(self, name=name, steps=math.ceil(share * self.steps), seconds=share * self.seconds)
 
     def progress(self, step: int, elapsed: float) -> float:
         return max(step / self.steps, elapsed / self.seconds)

@@ -44,6 +44,8 @@ _FEWEST_OF_A_HAND = 15  # lines
 _ROUNDS = 4  # with untranscribed lines, after one without
 _FIRST_SHARE, _ROUND_SHARE = 0.6, 0.22  # of the steps; these are half as large
 _TRANSCRIBED_SHARE = 0.35  # of the lines in such a round's batches
+# Training on up to four dense pages takes at most so long, and on more as much longer as it has more steps.
+_SECONDS, _SECONDS_WITH_ROUNDS, _FOUR_PAGES = 140, 72, 400
 _TRIAL_LINES = 60  # on which the bases are compared
 _RATE = 0.0007
 _RATE_OF_LARGE = 0.0003  # on held-back books, the usual rate left it 8% more errors
@@ -96,6 +98,9 @@ def finetune(
     plan = Plan(
         "adapting", steps or round(45 * len(samples) ** 0.5), _rate_for(model), checks=1, seed=seed, device=device
     )
+    if not steps:
+        seconds = _SECONDS_WITH_ROUNDS if open_lines else _SECONDS
+        plan = replace(plan, seconds=seconds * max(1, len(samples) / _FOUR_PAGES) ** 0.5)
     verdict = None
     if held_back:
         verdict = _train_and_test(model, base, training, held_back, open_lines, plan, output)
@@ -191,16 +196,16 @@ def _train_and_test(
     plan: Plan,
     output: Path,
 ) -> Verdict:
-    last_steps, starts = round(_LAST_SHARE * plan.steps), copy.deepcopy(model.networks)
-    _train_in_rounds(model, training, open_lines, replace(plan, steps=plan.steps - last_steps), output)
+    starts = copy.deepcopy(model.networks)
+    _train_in_rounds(model, training, open_lines, plan.share(1 - _LAST_SHARE, plan.name), output)
     before, after = (_error(candidate, held_back, plan.device) for candidate in (base, model))
     if after > before:
         # A few lines can get worse by chance, so half of the change gets a try too.
         _go_halfway_back(model.networks, starts)
         after = _error(model, held_back, plan.device)
-    elif last_steps:
+    else:
         # They have served as a test, and may hold the only example of a character.
-        last = replace(plan, name="adding the held-back lines", steps=last_steps, rate=plan.rate / 2)
+        last = replace(plan.share(_LAST_SHARE, "adding the held-back lines"), rate=plan.rate / 2)
         _train(model, training, held_back * _CATCH_UP, last, output, open_lines)
         after = max(after, _error(model, held_back, plan.device))
     return Verdict(len(held_back), before, after)
@@ -219,21 +224,9 @@ def _train_in_rounds(model: Model, samples: list[Sample], open_lines: list[Sampl
     if not open_lines:
         _train(model, samples, [], plan, output)
         return
-    _train(
-        model,
-        samples,
-        [],
-        replace(plan, steps=math.ceil(_FIRST_SHARE * plan.steps)),
-        output,
-        columns=SELF_TRAINING.columns,
-    )
+    _train(model, samples, [], plan.share(_FIRST_SHARE, plan.name), output, columns=SELF_TRAINING.columns)
     for number in range(1, _ROUNDS + 1):
-        own = replace(
-            plan,
-            name=f"{plan.name}, round {number}",
-            steps=math.ceil(_ROUND_SHARE * plan.steps),
-            seed=plan.seed + number,
-        )
+        own = replace(plan.share(_ROUND_SHARE, f"{plan.name}, round {number}"), seed=plan.seed + number)
         _train(model, samples, [], own, output, open_lines)
 
 

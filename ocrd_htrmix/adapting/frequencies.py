@@ -23,7 +23,7 @@ from ..decoding.reading import Reading
 from ..engines.ctc.engine import CtcEngine
 from ..engines.ctc.network import CompactNetwork
 from ..engines.model import Model
-from .openlines import inks_for
+from .openlines import inks_for, thinned
 from .ranking import estimate_cer
 
 
@@ -31,6 +31,7 @@ from .ranking import estimate_cer
 class FrequencySettings:
     """How far a character's count may move, and how its bias brings it back."""
 
+    columns: int = 100_000  # of the lines in which they are counted, some 6,000 characters
     fewest: int = 8  # a rarer character may be nothing but errors
     step: float = 0.2  # of the bias
     steps: int = 25
@@ -45,7 +46,7 @@ class Frequencies:
     """The counts in a model's greedy reading of some lines, which no language model has touched."""
 
     def __init__(self, model: Model, lines: Sequence[Sample], readings: Sequence[Reading], device: str) -> None:
-        self._inks, self._device = inks_for(lines, model.format), pick_device(device)
+        self._inks, self._device = inks_for(thinned(lines, FREQUENCY.columns), model.format), pick_device(device)
         self._is_graphemic = is_graphemic(mode(reading.language for reading in readings))
         self._doubt = estimate_cer(readings)
         self._wanted = [_counts(scores) for scores in self._scores(model)]

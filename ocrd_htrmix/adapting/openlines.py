@@ -1,5 +1,6 @@
 """Takes a bounded sample of a book's untranscribed lines, from all over it."""
 
+import math
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
@@ -24,6 +25,7 @@ from ..engines.ctc.auto import AutoEngine
 from ..engines.interface import Passage
 
 _MOST_LINES = 600  # of handwriting, and as many of print
+_MOST_COLUMNS = 320_000  # of their images together, likewise; each round of learning reads them all
 _MOST_SCANS = 80  # that are decoded
 _MOST_PAGES = 800  # that are searched for handwriting
 _GOLDEN_RATIO = (5**0.5 - 1) / 2  # its multiples spread evenly, however many are taken
@@ -60,7 +62,7 @@ def open_lines_of(sources: Sequence[Source], form: LineFormat, spotter: AutoEngi
             with suppress(UnusablePage):  # the import of the ground truth has counted it
                 for page in pages_in(entries[number]):
                     scans += _add_page(annotation_of(page, entries[number]), number, form, spotter, found)
-    return OpenLines(found.handwritten[:_MOST_LINES], found.printed[:_MOST_LINES])
+    return OpenLines(*(thinned(own[:_MOST_LINES], _MOST_COLUMNS) for own in (found.handwritten, found.printed)))
 
 
 def _add_page(
@@ -86,6 +88,12 @@ def _add_page(
     for own, is_print in zip(lines, printed, strict=True):
         (found.printed if is_print else found.handwritten).extend(own)
     return True
+
+
+def thinned(lines: Sequence[Sample], columns: int) -> list[Sample]:
+    """An even sample with about so many columns in all."""
+    share = min(1, columns / max(1, sum(line.ink.shape[1] for line in lines)))
+    return [line for k, line in enumerate(lines) if math.ceil((k + 1) * share) > math.ceil(k * share)]
 
 
 def inks_for(samples: Sequence[Sample], form: LineFormat) -> list[Pixels]:

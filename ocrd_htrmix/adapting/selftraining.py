@@ -36,7 +36,7 @@ class SelfTrainingSettings:
     rounds: int = 6  # each reads the lines anew
     steps: tuple[int, int] = 15, 60  # of a round: the least and the most
     epochs: float = 1.5  # of a round, within those steps
-    seconds: float = 14  # of a round at most, on a slow machine
+    seconds: float = 16  # of a round at most, on a slow machine
     columns: int = 4096  # of line images in a step
     kept: float = 0.92  # the surest share of the lines is learnt; with 0.7, the hard letters stay unlearnt
     shortest: int = 4  # characters of a reading that is learnt
