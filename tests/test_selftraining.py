@@ -7,6 +7,7 @@ from helpers import cer, invoke, make_workspace, process, regions_xml, text_of
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ocrd_htrcore.groundtruth.samples import Sample
 from ocrd_htrcore.groundtruth.sources import Source
 from ocrd_htrcore.imaging.lineformat import LineFormat
 from ocrd_htrmix.adapting import finetune, frequencies, openlines, selftraining
@@ -153,3 +154,20 @@ def test_shifts_bring_a_count_back_and_leave_agreeing_counts_alone(seed, harm):
 
 def test_the_same_wavering_counts_against_a_book_but_not_against_a_few_notes():
     assert beyond_chance(0.17, 400) < SELF_TRAINING.wavering[0] < beyond_chance(0.17, 2500)
+
+
+@given(st.integers(0, 200), st.integers(1, 900), st.integers(1, 20_000))
+def test_thinning_keeps_the_order_and_about_the_wanted_columns_from_end_to_end(count, width, columns):
+    lines = [Sample("", "", str(k), np.zeros((1, width), np.uint8)) for k in range(count)]
+    kept = [int(line.text) for line in openlines.thinned(lines, columns)]
+    assert 0 <= len(kept) * width - min(columns, count * width) <= width
+    assert all(0 < gap <= count * width / columns + 1 for gap in np.diff([*kept, count]))
+
+
+@pytest.mark.parametrize(("options", "is_limited"), [((), True), (("--steps", 500), False)])
+def test_all_rounds_share_one_time_limit_unless_steps_are_given(tmp_path, sample, monkeypatch, options, is_limited):
+    plans = []
+    monkeypatch.setattr(finetune, "_train", lambda *arguments, **_: plans.append(arguments[3]))
+    body = regions_xml(sample.zones[1:]) + regions_xml([sample.zones[0]], text=False).replace('id="', 'id="open-')
+    learn(make_workspace(tmp_path, sample.grey, body), "--base", "hands", *options)
+    assert plans and (sum(plan.seconds for plan in plans) < 150) == is_limited

@@ -10,7 +10,7 @@ from ocrd_htrcore.imaging.lineformat import LinePlace
 from ocrd_htrcore.imaging.lineimage import cut_line
 from ocrd_htrcore.runtime.errors import InputError
 from ocrd_htrcore.text.normalization import Normalization
-from ocrd_htrcore.training import loop
+from ocrd_htrcore.training import loop, optimizer
 from ocrd_htrmix.catalog import finding as catalog
 from ocrd_htrmix.catalog.architectures import NETWORKS, load_model, trainable_copy, untrained_model
 from ocrd_htrmix.cli import main as htrmix
@@ -141,3 +141,13 @@ def test_training_never_overwrites_a_foreign_readme(tmp_path, sample):
     (tmp_path / "README.md").write_text("mine")
     assert "is no model" in invoke(htrmix, "train", tmp_path, "-o", tmp_path, fails=True).output
     assert (tmp_path / "README.md").read_text() == "mine"
+
+
+@pytest.mark.parametrize("shape", [(192, 400), (400, 192), (40, 90)])
+def test_an_update_in_blocks_is_as_large_as_a_whole_one_and_follows_the_gradient(shape, monkeypatch):
+    monkeypatch.setenv("HTRMIX_PRECISION", "fp32")
+    gradient = torch.randn(shape, generator=torch.Generator().manual_seed(0))
+    gradient[: len(gradient) // 3] *= 4
+    update = optimizer._orthogonalize(gradient)
+    assert update.shape == shape and update.square().sum() / min(shape) == pytest.approx(1, abs=0.3)
+    assert torch.cosine_similarity(update.flatten(), gradient.flatten(), 0) > 0.7
