@@ -1,4 +1,4 @@
-"""Scripts that no open font has, as courses of the pen: German bastarda, hasty Kurrent and a reader's italic.
+"""Scripts that no open font has, as courses of the pen: the German bastarda, and Kurrent as clerks wrote it in haste.
 
 ductus.tsv has a row for each form of a letter. The baseline is at 0 and the small letters are 10 high.
 "|" lifts the pen, and a doubled point is a corner.
@@ -13,13 +13,10 @@ from ocrd_htrmix.synthesis.typeface import Letter
 from ocrd_marginalia.synthesis.pen import rounded, strokes_of
 
 _X_HEIGHT = 10
-# The reach of ascenders and of descenders, in x-heights.
-_REACHES = {"bastarda": (0.9, 0.75), "chancery": (1.7, 1.9), "italic": (1.1, 1)}
+_REACHES = {"bastarda": (0.9, 0.75), "chancery": (1.7, 1.9)}  # of ascenders and descenders, in x-heights
 # Capitals that are large forms of the small letters, with their size.
-_ENLARGED = {"bastarda": dict.fromkeys("ACGMNOQZ", 1.6) | dict.fromkeys("VWYPX", 1.3)}
-# Half the edge of the nib, for a scribe without a pen of their own.
-_NIBS = {"bastarda": (0.15, 0.1), "chancery": (0.06, 0), "italic": (0.08, 0.05)}
-_DRAWN_CAPITALS = 0.75  # the share of a script's own that one choice takes; the others come from the fonts
+_ENLARGED = {"bastarda": dict.fromkeys("ACGMNOQZ", 1.6) | dict.fromkeys("VWYPX", 1.3), "chancery": {}}
+_NIBS = {"bastarda": (0.11, 0.07), "chancery": (0.06, 0)}  # half the edge, for a scribe without a pen of their own
 
 
 @cache
@@ -34,10 +31,9 @@ class Ductus:
     def __init__(self, script: str, seed: int) -> None:
         random, forms = np.random.default_rng(seed), _forms(script)
         self.ascent, self.descent = _REACHES[script]
-        taken = [name for name in forms if not name.isupper() or random.random() < _DRAWN_CAPITALS]
-        self._letters = {name: _drawn(random.choice(forms[name]), 1, random) for name in taken}
-        for name, size in _ENLARGED.get(script, {}).items():
-            if random.random() < _DRAWN_CAPITALS:
+        self._letters = {name: _drawn(random.choice(own), 1, random) for name, own in forms.items()}
+        for name, size in _ENLARGED[script].items():
+            if random.random() < 0.6:
                 self._letters[name] = _drawn(random.choice(forms[name.lower()]), size, random)
 
     def letter(self, character: str) -> Letter | None:

@@ -4,7 +4,7 @@ usage: readers.py WORK STAGE MINUTES
 
 start        the large network from random weights, on real and rendered lines
 hands        goes on from there, with short pieces, spliced lines and lines that it labels itself
-drawn        goes on from there, also with the scripts of ductus.py
+drawn        goes on gently, with the German scripts of ductus.py, and keeps half of the change
 print-start  the compact network from random weights, on real and rendered print
 print        goes on from there, with short pieces
 """
@@ -33,14 +33,15 @@ from ocrd_htrcore.runtime.console import say
 from ocrd_htrcore.runtime.devices import pick_device
 from ocrd_htrcore.runtime.hardware import core_count
 from ocrd_htrcore.text.normalization import NORMALIZATIONS
+from ocrd_htrcore.text.scores import error_rate
 from ocrd_htrcore.training.loop import Plan
 from ocrd_htrmix.catalog.architectures import load_model, trainable_copy, untrained_model
 from ocrd_htrmix.decoding.alphabet import decompose
 from ocrd_htrmix.engines.model import Model
 from ocrd_htrmix.synthesis.splicing import ReadLine, TypeCase, short_pieces
-from ocrd_htrmix.training.ctc import sample_glyphs
+from ocrd_htrmix.training.ctc import read_greedily, sample_glyphs
 from ocrd_htrmix.training.recipe import STEP_COLUMNS
-from ocrd_htrmix.training.stage import Stage, train_stage
+from ocrd_htrmix.training.stage import Stage, go_halfway_back, train_stage
 
 Groups = dict[str, list[Sample]]
 
@@ -49,14 +50,16 @@ REAL = {"gothic": 13, "bastarda": 10, "other-medieval": 6, "charters": 1.5, "cur
 REAL |= {"german": 0.5, "incunabula": 0.5, "print": 2}
 RENDERED = {"rendered-kurrent": 14, "rendered-latin": 9, "rendered-gothic": 4, "rendered-type": 0.5}
 LABELLED = {"labelled-kurrent": 4, "labelled-plates": 0.7, "labelled-bastarda": 3, "labelled-cursive": 3}
-RECUT = {"pieces": 22, "spliced-kurrent": 6, "spliced-plates": 4, "spliced-bastarda": 6, "spliced-cursive": 6}
-DRAWN = {"rendered-chancery": 16, "rendered-bastarda": 10, "rendered-italic": 7, "rendered-kurrent": 8}
 SHARES = {
     "start": REAL | RENDERED,
-    "hands": REAL | RENDERED | LABELLED | RECUT,
+    "hands": REAL
+    | RENDERED
+    | LABELLED
+    | {"pieces": 22, "spliced-kurrent": 6, "spliced-plates": 4, "spliced-bastarda": 6, "spliced-cursive": 6},
     "print-start": {"print": 80, "rendered-type": 15},
     "print": {"print": 80, "rendered-type": 12, "pieces": 15},
-    "drawn": REAL | RENDERED | LABELLED | RECUT | DRAWN,
+    "drawn": {"gothic": 10, "bastarda": 12, "other-medieval": 6, "cursive": 19, "kurrent": 10}
+    | {"rendered-bastarda": 18, "rendered-chancery": 18, "rendered-latin": 5, "rendered-kurrent": 2},
 }
 # The groups whose letters are joined anew, the languages that they then write, and how many lines.
 SPLICED = {
@@ -75,7 +78,7 @@ LENDERS |= {"spliced-bastarda": "rendered-gothic", "spliced-cursive": "rendered-
 BOOK_BALANCE = 0.35  # a line of a book with n lines comes up in proportion to n to the minus this
 RAREST = 12  # a line with a character that occurs less often is left out
 LINES_A_CASE = 80
-RATES = {"start": 0.003, "hands": 0.002, "print-start": 0.004, "print": 0.002, "drawn": 0.0015}
+RATES = {"start": 0.003, "hands": 0.002, "print-start": 0.004, "print": 0.002, "drawn": 0.0003}
 
 
 def load(shards: Path, names: Sequence[str]) -> Groups:
@@ -125,7 +128,7 @@ class Recutting:
 
     def jobs(self, shares: dict[str, float]) -> list[tuple[str, tuple[str, str], int]]:
         """The group to make, the book to make it from, and how many lines."""
-        jobs = [("pieces", book, len(lines)) for book, lines in self._books.items() if book[0] not in RENDERED | DRAWN]
+        jobs = [("pieces", book, len(lines)) for book, lines in self._books.items() if book[0] not in RENDERED]
         for name in filter(shares.__contains__, SPLICED):
             sources, _, count = SPLICED[name]
             fewest = 8 if name == "spliced-plates" else 60
@@ -200,7 +203,14 @@ def main(work: Path, stage: str, minutes: float) -> None:
     plan = Plan(stage, 10**6, RATES[stage], checks=6, patience=9, seed=list(SHARES).index(stage), seconds=60 * minutes)
     output, columns = work / "models" / stage, STEP_COLUMNS[pick_device()]
     chances = chances_of(groups, shares)
-    error = train_stage(model.networks[0], model.alphabet, lines, validation, Stage(plan, 0, columns), output, chances)
+    # No held-back book is German, so those cannot choose the weights that are to learn it.
+    judges = [] if stage == "drawn" else validation
+    train_stage(model.networks[0], model.alphabet, lines, judges, Stage(plan, 0, columns), output, chances)
+    if stage == "drawn":
+        go_halfway_back(model.networks[0], load_model(read_model(work / "models/hands")).networks[0])
+    readings = read_greedily(model.networks[0].to(pick_device()), model.alphabet, validation)
+    error = error_rate([line.text for line in validation], readings)
+    model.networks[0].cpu()
     real = [line for name in groups if name in REAL for line in groups[name]]
     model.training = {
         "transcribed_lines": len(real),

@@ -6,7 +6,6 @@ usage: render.py TEXTS FONTS SHARDS THOUSANDS SCRIPT...
 import csv
 import re
 import sys
-import unicodedata
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import cache, partial
@@ -29,19 +28,9 @@ from ocrd_htrmix.synthesis.typeface import Typeface
 
 LINES_A_SHARD = 1000
 LINES_A_SCRIBE = 4
-DRAWN_FACES = 40  # in a shard of a script that is drawn
+DRAWN_FACES = 12  # in a shard of a script that is drawn
 # The Kurrent fonts keep ligatures in the places of accented letters.
 KURRENT_REPERTOIRE = f"{ascii_letters}{digits}ſßäöüÄÖÜ.,;:!?-()"
-HABITS = {
-    "de-medieval": [(r"([aeiuy])n\b", "\\1\u0303"), (r"\B(?<!e)i(?=[ne]|\b)", "y"), (r"\bz", "cz"), (r"\Bz", "tz")],
-    "la": [
-        (r"\bquod\b", "ꝙ"),
-        (r"\bqui", "ꝗ"),
-        (r"\bpro", "ꝓ"),
-        (r"([aeiou])[mn]\b", "\\1\u0303"),
-        (r"\w$", "\\g<0>."),
-    ],
-}
 
 
 @dataclass(frozen=True)
@@ -63,7 +52,6 @@ SCRIPTS = {
     "type": Script({"de": 0.35, "en": 0.2, "fr": 0.1, "la": 0.1, "it": 0.1, "es": 0.15}),
     "bastarda": Script({"de-medieval": 0.85, "la-medieval": 0.15}, (-0.1, 0.3), 1, 1, lender="gothic"),
     "chancery": Script({"de": 1}, (0.4, 1.4), 0.05, 1, lender="kurrent"),
-    "italic": Script({"la": 0.6, "fr": 0.3, "it": 0.1}, (-0.05, 0.6), 0.5, 0.7, lender="latin"),
 }
 
 
@@ -92,15 +80,7 @@ def some_words(texts: Path, language: str, random: np.random.Generator) -> str:
     count = int(random.integers(1, 4) if random.random() < 0.15 else random.integers(4, 9))
     first = random.integers(max(1, len(words) - count + 1))
     text = " ".join(words[first : first + count])
-    is_capital = random.random() < (0.45 if language == "de-medieval" else 0.2)  # much of that is verse
-    return text[0].upper() + text[1:] if is_capital else text
-
-
-def abbreviated(text: str, language: str, random: np.random.Generator) -> str:
-    """The texts have fewer signs of abbreviation than late bastarda and readers' notes."""
-    for pattern, short in HABITS.get(language, ()):
-        text = re.sub(pattern, short, text) if random.random() < 0.25 else text
-    return unicodedata.normalize("NFC", text)
+    return text[0].upper() + text[1:] if random.random() < 0.2 else text
 
 
 def as_written(text: str, language: str, script: Script, random: np.random.Generator) -> str:
@@ -131,7 +111,6 @@ def rendered(texts: Path, fonts: Path, name: str, seed: int, count: int) -> list
         language = str(random.choice(list(script.languages), p=list(script.languages.values())))
         for _ in range(LINES_A_SCRIBE):
             text = some_words(texts, language, random)
-            text = abbreviated(text, language, random) if script.lender else text
             try:
                 if name != "type":
                     ink = scribe.write(as_written(text, language, script, random), SAMPLE_HEIGHT)

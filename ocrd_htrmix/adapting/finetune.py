@@ -32,8 +32,7 @@ from ..catalog.options import Options
 from ..engines.card import model_card
 from ..engines.interface import Passage
 from ..engines.model import Model
-from ..engines.network import Network
-from ..training.stage import Stage, train_stage
+from ..training.stage import Stage, go_halfway_back, train_stage
 from .openlines import OpenLines, inks_for, open_lines_of
 from .selftraining import SELF_TRAINING, obstacle_in, pseudo_labelled, read_open, self_train
 
@@ -201,7 +200,8 @@ def _train_and_test(
     before, after = (_error(candidate, held_back, plan.device) for candidate in (base, model))
     if after > before:
         # A few lines can get worse by chance, so half of the change gets a try too.
-        _go_halfway_back(model.networks, starts)
+        for network, start in zip(model.networks, starts, strict=True):
+            go_halfway_back(network, start)
         after = _error(model, held_back, plan.device)
     else:
         # They have served as a test, and may hold the only example of a character.
@@ -257,13 +257,6 @@ def _chances(transcribed: int, guessed: int) -> Floats | None:
         return None
     share = max(_TRANSCRIBED_SHARE, transcribed / (transcribed + guessed))
     return np.repeat([share / transcribed, (1 - share) / guessed], [transcribed, guessed])
-
-
-def _go_halfway_back(networks: list[Network], starts: list[Network]) -> None:
-    for network, start in zip(networks, starts, strict=True):
-        for now, first in zip(network.state_dict().values(), start.state_dict().values(), strict=True):
-            if now.is_floating_point():
-                now.lerp_(first, 0.5)
 
 
 def _error(model: Model, samples: Sequence[Sample], device: str) -> float:

@@ -65,3 +65,10 @@ def train_stage(
     lines = [(sample.text, zlib.crc32(sample.ink[len(sample.ink) // 2].tobytes())) for sample in training]
     resume = checkpoint_file(output, network, (stage, alphabet.characters, lines))
     return fit(network, batches, validate if validation else None, plan, resume)
+
+
+def go_halfway_back(network: Network, start: Network) -> None:
+    """The mean of the weights before and after training keeps much of what was learnt, and of what was forgotten."""
+    for now, first in zip(network.state_dict().values(), start.state_dict().values(), strict=True):
+        if now.is_floating_point():
+            now.lerp_(first, 0.5)

@@ -66,13 +66,6 @@ def fibre(canvas: Canvas, random: np.random.Generator) -> None:
     canvas.paste(ink, int(random.integers(canvas.width)), int(random.integers(canvas.height)), tint)
 
 
-def speck(canvas: Canvas, random: np.random.Generator) -> None:
-    """A splinter of straw in the paper, or a fleck of ink."""
-    course = np.cumsum(random.normal(random.normal(0, 0.002, 2), 0.001, (4, 2)), axis=0) * canvas.side
-    ink = draw([course], random.uniform(1.5, 5), random)[0]
-    _anywhere(canvas, ink, random.uniform(0.25, 0.85) * _BROWN ** random.random(), 0.1, random)
-
-
 def stamp(canvas: Canvas, prints: InkBank, random: np.random.Generator) -> None:
     words = turned(prints.block(int(random.integers(1, 5)), random.uniform(2.5, 5), True, random), 0, 1)
     ink = np.pad(words, 50)
@@ -128,19 +121,6 @@ def rules(canvas: Canvas, random: np.random.Generator) -> None:
         return
     ink = cv2.GaussianBlur(np.pad(ink, 2), (3, 3), 0.6)
     canvas.paste(ink, int(corner[0]), int(corner[1]), canvas.text_tint * random.uniform(0.6, 1))
-
-
-def typed_underline(canvas: Canvas, pitch: float, random: np.random.Generator) -> None:
-    """Under some words, as a typewriter or a compositor sets it: quite straight, and in the ink of the text."""
-    line = canvas.baselines[random.integers(len(canvas.baselines))]
-    left, right = np.sort(random.uniform(line[0, 0], line[-1, 0] + 1, 2))
-    ends = np.column_stack([(left, right), np.interp((left, right), *line.T) + random.uniform(0.12, 0.25) * pitch])
-    box = bounds(ends) + (-3, -3, 3, 3)
-    if all(gaps(found.box, box).max() > 0 for found in canvas.objects if found.kind in PEN):
-        ink = np.zeros((box[2:] - box[:2]).astype(int)[::-1], np.uint8)
-        cv2.line(ink, *(ends - box[:2]).astype(int).tolist(), (255,), int(random.integers(1, 3)), cv2.LINE_AA)
-        ink[:, :: max(3, int(0.5 * min(pitch, 0.03 * canvas.side)))] //= int(random.choice([1, 3]))  # between the sorts
-        canvas.place(ink, Kind.BACKGROUND, box[0], box[1], canvas.text_tint * random.uniform(0.85, 1))
 
 
 def rubricate(canvas: Canvas, pitch: float, random: np.random.Generator) -> None:

@@ -52,15 +52,13 @@ def add_marks(canvas: Canvas, pitch: float, pen: Pen, random: np.random.Generato
 
 
 def add_folio_number(canvas: Canvas, hands: InkBank, pen: Pen, random: np.random.Generator) -> None:
-    """It may stand at the very edge, or right above the printed page number."""
     real = hands.number(random) if random.random() < 0.5 else None
-    figures = str(random.integers(1, 10 ** random.choice([1, 2, 2, 3])))
-    ink = write_figures(figures, random) if real is None else real
-    ink = pen.trace(turned(ink, random.normal(0, 6), random.uniform(0.015, 0.04) * canvas.side / LINE_HEIGHT), random)
-    for _ in range(8):
-        across = random.choice([0.04, 0.5, 0.93], p=(0.2, 0.25, 0.55)) + random.normal(0, 0.06)
-        down = random.uniform(-0.005, 0.08) if random.random() < 0.85 else random.uniform(0.85, 0.98)
-        if canvas.place(ink, Kind.MARK, across * (canvas.width - ink.shape[1]), down * canvas.height, pen.tint, 0.12):
+    ink = write_figures(str(random.integers(1, 10 ** random.integers(1, 4))), random) if real is None else real
+    ink = pen.trace(turned(ink, random.normal(0, 5), random.uniform(0.014, 0.032) * canvas.side / LINE_HEIGHT), random)
+    for _ in range(4):
+        across = random.choice([0.06, 0.5, 0.87], p=(0.2, 0.1, 0.7)) + random.normal(0, 0.04)
+        down = random.uniform(0.01, 0.09) if random.random() < 0.85 else random.uniform(0.88, 0.96)
+        if canvas.place(ink, Kind.MARK, across * canvas.width, down * canvas.height, pen.tint, 0.03):
             return
 
 

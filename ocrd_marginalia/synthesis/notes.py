@@ -106,7 +106,7 @@ class Annotator:
             for _ in range(8):
                 inset = random.uniform(-0.005, 0.08) * canvas.side
                 top = random.choice([inset, inset, canvas.height - inset - len(ink), random.random() * canvas.height])
-                if self._place(ink, random.uniform(-0.02, 1.02) * (canvas.width - ink.shape[1]), top, 0.25):
+                if self._place(ink, random.uniform(-0.02, 1.02) * (canvas.width - ink.shape[1]), top, 0.15):
                     return
 
     def copy(self, clipping: Pixels) -> None:

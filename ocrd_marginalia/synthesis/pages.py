@@ -11,7 +11,7 @@ from ocrd_htrcore.geometry.boxes import box_area, shared_area
 from ocrd_htrcore.imaging.pixels import darkness
 
 from ..detection.classes import Detection, Kind
-from . import clutter, relief
+from . import clutter
 from .canvas import Canvas
 from .ink import LINE_HEIGHT, InkBank, turned
 from .marks import add_folio_number, add_marks
@@ -80,7 +80,7 @@ class Synthesiser:
             self._annotate(canvas, page, cleared, random)
         if not page.is_manuscript and random.random() < 0.55:
             add_marks(canvas, page.pitch, some_pen(canvas.text_tint, random), random)
-        if not page.is_manuscript and random.random() < 0.3:
+        if not page.is_manuscript and random.random() < 0.15:
             add_folio_number(canvas, self._hands, some_pen(canvas.text_tint, random), random)
         self._clutter(canvas, page, random)
         return canvas
@@ -88,7 +88,7 @@ class Synthesiser:
     def _annotate(
         self, canvas: Canvas, page: LabelledPage, cleared: Points | None, random: np.random.Generator
     ) -> None:
-        size = np.exp(random.uniform(*np.log((0.009, 0.026) if page.is_manuscript else (0.014, 0.05))))
+        size = np.exp(random.uniform(*np.log((0.011, 0.026) if page.is_manuscript else (0.014, 0.05))))
         reader = Annotator(canvas, self._hands, some_pen(canvas.text_tint, random), size, random)
         if cleared is not None and page.is_print:
             reader.fill(cleared)
@@ -102,7 +102,7 @@ class Synthesiser:
             return
         for _ in range(random.integers(1, 6) if page.pitch and canvas.baselines and random.random() < 0.3 else 0):
             reader.gloss(page.pitch)
-        for _ in range(random.choice([0, 1, 1, 2])):
+        for _ in range(random.choice([0, 0, 1, 2])):
             Annotator(canvas, self._hands, some_pen(canvas.text_tint, random), size, random).inscription()
 
     def _clipping(self, kind: Kind, random: np.random.Generator) -> Pixels | None:
@@ -165,14 +165,6 @@ class Synthesiser:
             clutter.stain(canvas, random)
         for _ in times(0.2, 4):
             clutter.fibre(canvas, random)
-        for _ in times(0.3, 5):
-            clutter.speck(canvas, random)
-        for _ in times(0.12 if page.is_print and canvas.baselines else 0, 4):
-            clutter.typed_underline(canvas, page.pitch, random)
-        for _ in times(0.4):
-            relief.creases(canvas, random)
-        for _ in times(0.25):
-            relief.gutter(canvas, random)
         if random.random() < 0.2:
             facing = other if other.is_print == page.is_print else page
             text_edge = min((int(found.box[0]) for found in facing.objects if found.kind == Kind.TEXT), default=0)
