@@ -1,10 +1,10 @@
 """The experiment of Reul et al. 2022: fine-tunes on the first training pages of a manuscript and scores its eval pages.
 
-usage: adaptation.py [unaided] [several_hands] [long_book] [with_the_rest] [two_pages] [curve] [starts] [suggestions]
-                     [--keep DIR]
+usage: adaptation.py [unaided] [several_hands] [long_book] [with_the_rest] [four_pages]
+                     [two_pages] [curve] [starts] [suggestions] [--keep DIR]
 
 With --keep, a model that is there already is not trained again.
-MANUSCRIPTS narrows `unaided` and `with_the_rest` to some names, and TRANSCRIBED sets the latter's pages.
+MANUSCRIPTS narrows `unaided` and `with_the_rest` to some names.
 """
 
 import json
@@ -99,13 +99,16 @@ def long_book(root: Path, pages: int = 2000) -> None:
     report(f"{pages} pages, unaided", {"seconds": timing.wall, "MB": timing.largest})
 
 
-def with_the_rest(root: Path) -> None:
-    """Two transcribed pages, or as many as TRANSCRIBED says, and the lines of all pages without their text."""
-    count = int(os.environ.get("TRANSCRIBED", 2))
-    for name in chosen():
+def with_the_rest(root: Path, count: int = 2) -> None:
+    """Transcribed pages, and the lines of all pages without their text."""
+    for name in chosen() if count == 2 else MEDIEVAL:
         book = workspace(root / f"{name}-all", [folder_of(name)])
         sources = training_pages(root, name, count) / "GT", book / "LINES"
         trained(root, name, f"{count} pages and the rest", "finetune", *sources)
+
+
+def four_pages(root: Path) -> None:
+    with_the_rest(root, 4)
 
 
 def curve(root: Path) -> None:
@@ -160,4 +163,11 @@ def transcribed(pool: Path, group: str, chosen: set[tuple[str, str]]) -> Path:
 
 
 if __name__ == "__main__":
-    main(__doc__, two_pages, curve, starts, suggestions, optional=(unaided, several_hands, long_book, with_the_rest))
+    main(
+        __doc__,
+        two_pages,
+        curve,
+        starts,
+        suggestions,
+        optional=(unaided, several_hands, long_book, with_the_rest, four_pages),
+    )

@@ -2,7 +2,7 @@
 
 usage: manual.py FOLDER [STEP...]
 
-It takes about an hour on two cores, and needs what the scripts in `STEPS` say. FOLDER keeps each finished step, so
+It takes over two hours on two cores, and needs what the scripts in `STEPS` say. FOLDER keeps each finished step, so
 the same command goes on after a break; empty it to measure a new commit. With STEP, only those steps are run.
 """
 
@@ -22,6 +22,7 @@ STEPS = {
     "prints": "notes.py prints calibration",
     "layout": "layout.py turned tilted desk spreads negatives upright tesseract",
     "settings": "recognition.py language bitonal masked",
+    "adapting": "adaptation.py unaided several_hands long_book with_the_rest four_pages",
     "aligning": "aligning.py placing growth",
     "survey": "survey.py speed screen",
     "peers": "peers.py printed_book printed_text chain",

@@ -1,6 +1,7 @@
 """The tables of docs/benchmarks.md, as rows of text, from the figures of manual.py's steps."""
 
 from collections.abc import Callable
+from statistics import mean
 
 from harness import CURSIVE, GERMAN, MEDIEVAL
 
@@ -64,6 +65,21 @@ def settings(figures: Figures) -> Rows:
     return [
         ["", "No language model", "Bitonal", "With BERT"],
         *([NAMES[name], *(percent(rates[name]) for rates in own)] for name in MEANS),
+    ]
+
+
+def adapting(figures: Figures) -> Rows:
+    own, ways = figures["adapting"], ("0 pages", "unaided", "2 pages and the rest", "4 pages and the rest")
+
+    def cell(name: str, way: str) -> str:
+        runs = [own.get(f"{member}, {way}") for member in MEANS.get(name, [name])]
+        return percent(mean(run["CER"] for run in runs)) if all(runs) else ""
+
+    longest = (max(run["seconds"] for row, run in own.items() if row.endswith(f", {way}")) for way in ways[1:])
+    return [
+        ["Manuscript", "Unadapted", "No transcription", "Two pages", "Four pages"],
+        *([title, *(cell(name, way) for way in ways)] for name, title in NAMES.items()),
+        ["The longest run, in s", "", *(f"{seconds:.0f}" for seconds in longest)],
     ]
 
 
@@ -225,7 +241,7 @@ def browser(figures: Figures) -> Rows:
 TABLES: dict[str, Callable[[Figures], Rows]] = {
     table.__name__: table
     for table in (
-        *(reading, printed, settings, aligning, notes, calibration, lines, scans, after_ocr, survey),
+        *(reading, printed, settings, adapting, aligning, notes, calibration, lines, scans, after_ocr, survey),
         *(peers, commands, large, browser),
     )
 }
