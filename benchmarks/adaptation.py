@@ -80,7 +80,7 @@ def unaided(root: Path) -> None:
 def several_hands(root: Path, names: tuple[str, ...] = ("leipzig-ub-758", "genlis-journal", "hennig-diary")) -> None:
     """One book that is bound together from three scripts and languages."""
     book, model = workspace(root / "several", list(map(folder_of, names))), root / "several.model"
-    report("several hands", {"seconds": run("htrmix", "finetune", book, "-I", "LINES", "-o", model).wall})
+    report("several hands", {"seconds": run("htrmix", "finetune", book / "LINES", "-o", model).wall})
     for name in names:
         process(test := eval_pages(root, name), "htrmix-recognize", "LINES", "SEVERAL", model=str(model))
         after = score("text", test / "GT", test / "SEVERAL")["cer"]

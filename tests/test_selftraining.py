@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from ocrd_htrcore.groundtruth.samples import Sample
 from ocrd_htrcore.groundtruth.sources import Source
 from ocrd_htrcore.imaging.lineformat import LineFormat
-from ocrd_htrmix.adapting import finetune, frequencies, openlines, selftraining
+from ocrd_htrmix.adapting import command, finetune, frequencies, openlines, selftraining
 from ocrd_htrmix.adapting.selftraining import SELF_TRAINING, beyond_chance
 from ocrd_htrmix.catalog import finding as catalog
 from ocrd_htrmix.catalog.architectures import load_model
@@ -171,3 +171,9 @@ def test_all_rounds_share_one_time_limit_unless_steps_are_given(tmp_path, sample
     body = regions_xml(sample.zones[1:]) + regions_xml([sample.zones[0]], text=False).replace('id="', 'id="open-')
     learn(make_workspace(tmp_path, sample.grey, body), "--base", "hands", *options)
     assert plans and (sum(plan.seconds for plan in plans) < 150) == is_limited
+
+
+def test_no_round_begins_that_would_end_too_late(tmp_path, sample, monkeypatch):
+    monkeypatch.setattr(command, "_UNAIDED_SECONDS", 0)
+    book = untranscribed(tmp_path, sample, zones=[replace(sample.zones[0], lines=sample.zones[0].lines[:8])])
+    assert "adapted in 1 round on" in learn(book, "--steps", 1).output

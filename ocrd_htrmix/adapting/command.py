@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from time import monotonic
 
 from ocrd_htrcore.commandline import read_truth
 from ocrd_htrcore.groundtruth.lines import NoGroundTruth
@@ -16,6 +17,7 @@ from ..catalog import finding as catalog
 from ..engines.kinds import RECOGNIZER
 
 _FEWEST_LINES = 5
+_UNAIDED_SECONDS = 175
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Adaptation:
 
     def run(self, sources: list[Source], output: Path) -> str:
         """Save the adapted model, and say how it went."""
+        deadline = monotonic() + _UNAIDED_SECONDS  # searching a long book for transcriptions counts too
         bases = [catalog.mixed_model_of(catalog.find(self.base))] if self.base else catalog.mixed_models()
         if output.resolve() in [model.origin or model.folder.resolve() for model in bases]:
             raise InputError(f"{output}: is the mixed model to start from; choose another output folder")
@@ -46,7 +49,8 @@ class Adaptation:
 
         if len(samples) < fewest:
             say(f"With fewer than {fewest} transcribed lines, the model learns from the untranscribed ones alone")
-            return learn_unaided(sources, bases[0] if self.base else None, output, self.seed, self.device, self.steps)
+            base = bases[0] if self.base else None
+            return learn_unaided(sources, base, output, self.seed, self.device, self.steps, deadline)
         normalization, book = NORMALIZATIONS[self.normalization], sources if self.self_training else []
         name, verdict = finetune(
             samples, bases, normalization, output, self.folds, self.seed, self.device, self.steps, book

@@ -127,6 +127,7 @@ def learn_unaided(
     seed: int = 0,
     device: str = "auto",
     steps: int | None = None,
+    deadline: float = math.inf,
 ) -> str:
     """Adapt to a book of which nothing is transcribed, and say what was done. `steps` are those of each round."""
     torch.manual_seed(seed)
@@ -144,7 +145,7 @@ def learn_unaided(
     stored = catalog.bundled_model(catalog.PRINT) if is_print and not base else stored
     start = load_model(stored)
     plan = Plan("", steps or 0, _rate_for(start), checks=1, seed=seed, device=device)
-    model, outcome = self_train(start, lines or others, plan, output)
+    model, outcome = self_train(start, lines or others, plan, output, deadline)
     if lines:
         model.beside = _beside(model, is_print, found)
     model.training = {"lines": 0, "untranscribed_lines": len(lines or others), "self_training": outcome}

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
+from time import monotonic
 
 import numpy as np
 
@@ -94,8 +95,11 @@ def beyond_chance(rate: float, characters: int) -> float:
     return rate - 2 * math.sqrt(rate / max(1, characters))
 
 
-def self_train(model: Model, lines: Sequence[Sample], plan: Plan, output: Path) -> tuple[Model, str]:
-    """A model that has learnt from `lines`, or `model` itself if that is not safe; and what was done."""
+def self_train(model: Model, lines: Sequence[Sample], plan: Plan, output: Path, deadline: float) -> tuple[Model, str]:
+    """A model that has learnt from `lines`, or `model` itself if that is not safe; and what was done.
+
+    No further round begins that would end after the time `deadline` on the monotonic clock.
+    """
     first = readings = read_open(model, lines, plan.device)
     if obstacle := obstacle_in(model, lines, first, plan.device):
         return model, obstacle
@@ -103,6 +107,7 @@ def self_train(model: Model, lines: Sequence[Sample], plan: Plan, output: Path) 
     columns = sum(line.ink.shape[1] for line in lines)
     steps = int(np.clip(SELF_TRAINING.epochs * columns / SELF_TRAINING.columns, *SELF_TRAINING.steps))
     for done in range(SELF_TRAINING.rounds):
+        began = monotonic()
         student = replace(model, networks=copy.deepcopy(model.networks))
         own = replace(
             plan,
@@ -119,6 +124,8 @@ def self_train(model: Model, lines: Sequence[Sample], plan: Plan, output: Path) 
         if fault := _drift(first, readings):
             return model, f"{_rounds_on(lines, done)}; the next was undone, because {fault}"
         model = student
+        if monotonic() + (monotonic() - began) > deadline:
+            return model, _rounds_on(lines, done + 1)
     return model, _rounds_on(lines, SELF_TRAINING.rounds)
 
 
