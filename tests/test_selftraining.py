@@ -84,7 +84,7 @@ def test_three_lines_are_too_few_to_learn_from(tmp_path, sample):
 def test_an_annotated_print_teaches_the_hand_and_its_print_is_read_as_before(tmp_path, sample, monkeypatch):
     learnt = []
 
-    def train(model, lines, plan, output):
+    def train(model, lines, plan, output, deadline):
         learnt.extend(lines)
         model.networks[0].classify.bias.data[0] += 50  # reads nothing, which shows where it is used
         return replace(model), "a test"

@@ -47,7 +47,7 @@ class Scribe:
     def __init__(self, school: School, random: np.random.Generator) -> None:
         self._random = random
         self._typefaces, self._spares = (
-            [faces[k] for k in random.permutation(len(faces))] for faces in (school.typefaces, school.spares)
+            [faces[k] for k in random.permutation(len(faces)).tolist()] for faces in (school.typefaces, school.spares)
         )
         self._borrowed, self._unrest = random.uniform(0, 0.35), random.uniform(0.3, 1.3)
         self._ascent, self._descent = (

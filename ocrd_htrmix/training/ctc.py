@@ -84,7 +84,7 @@ class LineBatches:
 def ctc_loss(scores: Tensor, labels: list[list[int]]) -> Tensor:
     # The loss is the same with all absent classes merged into one, and costs a fraction.
     present, targets = np.unique([BLANK, *(label for line in labels for label in line)], return_inverse=True)
-    absent = np.setdiff1d(np.arange(scores.shape[2]), present)
+    absent = np.setdiff1d(np.arange(scores.shape[2]), present).tolist()
     frames = scores.permute(2, 1, 0).contiguous().float()
     merged = torch.cat([frames[present], frames[absent].logsumexp(0, keepdim=True)]) if len(absent) else frames
     return nn.functional.ctc_loss(

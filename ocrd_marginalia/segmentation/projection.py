@@ -50,7 +50,7 @@ def project_lines(scan: Pixels, block: Block) -> tuple[list[FoundLine], float]:
     for (start, end), top, bottom in zip(bands, [0, *cuts], [*cuts, len(profile)], strict=False):
         strongest = edges[start:end].max(0)
         inked = np.flatnonzero(strongest >= strongest.max() / PROJECTION.end_edge_ratio)
-        left, right = inked[0] - PROJECTION.margin, inked[-1] + PROJECTION.margin
+        left, right = int(inked[0]) - PROJECTION.margin, int(inked[-1]) + PROJECTION.margin
         reach = PROJECTION.reach * (end - start)
         outline = box_outline(left, max(top, start - reach), right, min(bottom, end + reach))
         foot = min(end, bottom - PROJECTION.margin)

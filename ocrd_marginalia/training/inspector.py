@@ -40,7 +40,7 @@ def train_inspector(
 
     def make(number: int) -> Lesson:
         random = np.random.default_rng([plan.seed, number])
-        chosen = [pages[k] for k in random.choice(len(pages), _PAGES[device], p=shares)]
+        chosen = [pages[k] for k in random.choice(len(pages), _PAGES[device], p=shares).tolist()]
         whole = device != "cpu" or number % _WHOLE_PAGES == 0
         lessons = [lesson_from(page, synthesiser(page, random), random, whole) for page in chosen]
         return Lesson(*map(np.concatenate, zip(*lessons, strict=True)))
