@@ -86,7 +86,7 @@ def ctc_loss(scores: Tensor, labels: list[list[int]]) -> Tensor:
     present, targets = np.unique([BLANK, *(label for line in labels for label in line)], return_inverse=True)
     absent = np.setdiff1d(np.arange(scores.shape[2]), present).tolist()
     frames = scores.permute(2, 1, 0).contiguous().float()
-    merged = torch.cat([frames[present], frames[absent].logsumexp(0, keepdim=True)]) if len(absent) else frames
+    merged = torch.cat([frames[present.tolist()], frames[absent].logsumexp(0, keepdim=True)]) if len(absent) else frames
     return nn.functional.ctc_loss(
         merged.log_softmax(0).permute(1, 2, 0).contiguous(),
         torch.from_numpy(targets[1:]).to(scores.device),
