@@ -61,13 +61,14 @@ test: deps-test ## Run the tests
 	GOMP_SPINCOUNT=1000 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 # Calamari and kraken run on older Pythons only, and pin other packages, so each gets an environment of its own.
-test-calamari: ## Compare with real Calamari, in CALAMARI_PYTHON
+# They wait for deps-test, since two installs at once would both write the egg-info folder.
+test-calamari: deps-test ## Compare with real Calamari, in CALAMARI_PYTHON
 	$(CALAMARI_PYTHON) -m venv build/calamari
 	$(call INSTALL,build/calamari) -q -e '.[calamari]' hypothesis pytest
 	build/calamari/bin/python -c 'import calamari_ocr'
 	build/calamari/bin/python -m pytest tests/test_calamari.py
 
-test-kraken: ## Compare with real kraken, in KRAKEN_PYTHON
+test-kraken: deps-test ## Compare with real kraken, in KRAKEN_PYTHON
 	$(KRAKEN_PYTHON) -m venv build/kraken
 	$(call INSTALL,build/kraken) -q -e '.[kraken,trocr]' hypothesis pytest
 	build/kraken/bin/python -c 'import kraken'

@@ -168,9 +168,10 @@ def test_thinning_keeps_the_order_and_about_the_wanted_columns_from_end_to_end(c
 def test_all_rounds_share_one_time_limit_unless_steps_are_given(tmp_path, sample, monkeypatch, options, is_limited):
     plans = []
     monkeypatch.setattr(finetune, "_train", lambda *arguments, **_: plans.append(arguments[3]))
-    body = regions_xml(sample.zones[1:]) + regions_xml([sample.zones[0]], text=False).replace('id="', 'id="open-')
+    body = regions_xml(sample.zones[1:]) + regions_xml(sample.zones[1:], text=False).replace('id="', 'id="open-')
     learn(make_workspace(tmp_path, sample.grey, body), "--base", "hands", *options)
     assert plans and (sum(plan.seconds for plan in plans) < 150) == is_limited
+    assert len(plans) == 5
 
 
 def test_no_round_begins_that_would_end_too_late(tmp_path, sample, monkeypatch):
